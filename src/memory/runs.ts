@@ -1,0 +1,76 @@
+import { randomBytes } from "node:crypto";
+import { KeyholeError } from "../errors.js";
+import type { Memory } from "./memory.js";
+
+/** `running` also describes a run whose process was killed. `applied` is the end of an `apply`. */
+export type RunStatus =
+  "running" | "verified" | "answered" | "unverified" | "stopped" | "failed" | "interrupted" | "applied" | "undone";
+
+export interface RunRecord {
+  id: string;
+  kind: "run" | "apply";
+  task: string;
+  status: RunStatus;
+  startedAt: string;
+  /** What `resume` needs to go on in the same way, as JSON. */
+  setup: string;
+}
+
+const SELECT_RUNS = "SELECT id, kind, task, status, started_at AS startedAt, setup FROM runs";
+
+export function createRun(memory: Memory, kind: RunRecord["kind"], task: string, setup: object = {}): RunRecord {
+  const run: RunRecord = {
+    id: randomBytes(4).toString("hex"),
+    kind,
+    task,
+    status: "running",
+    startedAt: new Date().toISOString(),
+    setup: JSON.stringify(setup),
+  };
+  memory.db.insert("runs (id, kind, task, status, started_at, setup)", [
+    [run.id, kind, task, run.status, run.startedAt, run.setup],
+  ]);
+  return run;
+}
+
+export function setRunStatus(memory: Memory, id: string, status: RunStatus): void {
+  memory.db.run("UPDATE runs SET status = ? WHERE id = ?", status, id);
+}
+
+export function setRunSetup(memory: Memory, id: string, setup: object): void {
+  memory.db.run("UPDATE runs SET setup = ? WHERE id = ?", JSON.stringify(setup), id);
+}
+
+/** Newest first. */
+export function listRuns(memory: Memory): RunRecord[] {
+  return memory.db.all<RunRecord>(`${SELECT_RUNS} ORDER BY rowid DESC`);
+}
+
+/** The run whose id starts with `id`, or with none given, the latest that `isWanted`. */
+export function findRun(memory: Memory, id?: string, isWanted: (run: RunRecord) => boolean = () => true): RunRecord {
+  const [run, other] = listRuns(memory).filter((run) => (id === undefined ? isWanted(run) : run.id.startsWith(id)));
+  if (!run) {
+    const what = id === undefined ? "no such run yet" : `no run "${id}"`;
+    throw new KeyholeError("input", `This tree has ${what}. \`keyhole runs\` lists its runs.`);
+  }
+  if (other && id !== undefined)
+    throw new KeyholeError("input", `Several runs start with "${id}". Give more of the id.`);
+  return run;
+}
+
+export function addStep(memory: Memory, runId: string, result: object): void {
+  memory.db.run(
+    "INSERT INTO steps SELECT ?, COUNT(*) + 1, ?, ? FROM steps WHERE run_id = ?",
+    runId,
+    new Date().toISOString(),
+    JSON.stringify(result),
+    runId,
+  );
+}
+
+/** Each step's result as it was stored, oldest first. The caller checks its shape. */
+export function readSteps(memory: Memory, runId: string): unknown[] {
+  return memory.db
+    .all<{ result: string }>("SELECT result FROM steps WHERE run_id = ? ORDER BY number", runId)
+    .map((row) => JSON.parse(row.result));
+}

@@ -1,0 +1,87 @@
+export interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+export interface Usage {
+  promptTokens: number;
+  /** The part of `promptTokens` that was not evaluated again. */
+  cachedTokens: number;
+  completionTokens: number;
+}
+
+export interface ChatRequest {
+  messages: Message[];
+  /** The reply's cap. It is lowered if prompt plus reply would exceed the window. */
+  maxTokens: number;
+  /** Used unless the user set one. */
+  temperature: number;
+  /** Added to the user's seed, so that a second sample differs from the first. */
+  seed?: number;
+  signal?: AbortSignal;
+  /** Receives the reply as it streams, without reasoning. Return `"stop"` to end it early, with finish `stop`. */
+  onText?(text: string): "stop" | undefined;
+}
+
+export interface Reply {
+  text: string;
+  /** `length` covers every reply that was cut off, an endless repetition included. */
+  finish: "stop" | "length";
+  usage: Usage;
+}
+
+export interface TokenChoice {
+  text: string;
+  logprob: number;
+}
+
+/** A token of scored text, and what the model would rather have written there, likeliest first. */
+export interface ScoredToken extends TokenChoice {
+  /** Where it starts in the scored text, as a string index. */
+  offset: number;
+  alternatives: TokenChoice[];
+}
+
+/** Plain text in, with no chat template. Text that extends or cuts back the last call's is not read again. */
+export interface Scorer {
+  /** Scores each token of `text` as it follows `prefix`. */
+  score(prefix: string, text: string, signal?: AbortSignal): Promise<{ tokens: ScoredToken[]; usage: Usage }>;
+  /** Continues `prefix` greedily up to the next line end, which is left off. `length` means that none came. */
+  finishLine(prefix: string, maxTokens: number, signal?: AbortSignal): Promise<Reply>;
+}
+
+export interface Model {
+  /** As `--model` takes it, so that `resume` can open it again. */
+  readonly id: string;
+  readonly baseUrl?: string;
+  /** Tokens of prompt plus reply; never more than the server has loaded. */
+  readonly window: number;
+  /** In billions, where the backend or the name tells. */
+  readonly parameters?: number;
+  /** Present where the backend gives token probabilities. */
+  readonly scorer?: Scorer;
+  /** The prompt's size, template included: exact where the backend can count, else a cautious estimate. */
+  countTokens(messages: Message[]): Promise<number>;
+  /** Throws `WindowOverflow` if the prompt does not fit, and a `KeyholeError` of kind `model` if the model is lost. */
+  chat(request: ChatRequest): Promise<Reply>;
+  close(): Promise<void>;
+}
+
+/** The prompt did not fit, or the server cut it. No reply was kept: shrink the prompt and ask again. */
+export class WindowOverflow extends Error {
+  override readonly name = "WindowOverflow";
+}
+
+/** What opening and using a model tells the user. */
+export type ModelEvent =
+  | { type: "notice"; text: string }
+  | { type: "progress"; label: string; done: number; total: number }
+  | { type: "waiting"; text: string; seconds: number };
+
+/** How a backend reaches the user, since it does no terminal I/O of its own. */
+export interface ModelHost {
+  /** Asked before anything is fetched. */
+  confirm(question: string): Promise<boolean>;
+  emit(event: ModelEvent): void;
+  signal?: AbortSignal;
+}

@@ -1,0 +1,26 @@
+import { z } from "zod";
+
+const count = z.number().int().positive();
+
+/** Every setting. Its name is also its key in `keyhole.json` and, as `KEYHOLE_BASE_URL`, its variable. */
+export const settingsSchema = z.strictObject({
+  model: z.string().min(1).optional(),
+  baseUrl: z.url({ protocol: /^https?$/ }).optional(),
+  apiKey: z.string().min(1).optional(),
+  window: count.optional(),
+  temperature: z.number().min(0).max(2).optional(),
+  topP: z.number().gt(0).max(1).optional(),
+  topK: count.optional(),
+  seed: z.number().int().nonnegative().optional(),
+  thinking: z.boolean().default(false),
+  /** Seconds to wait for a server that is loading, or silent while it reads a prompt. */
+  modelTimeout: z.number().positive().default(1800),
+  test: z.string().trim().min(1).optional(),
+  testTimeout: z.number().positive().default(600),
+  maxSteps: count.default(300),
+  lead: z.enum(["auto", "harness"]).default("auto"),
+  reset: z.enum(["budget", "step"]).default("budget"),
+  policy: z.string().min(1).default("verifier"),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,35 @@
+export interface Frame {
+  path: string;
+  line: number;
+}
+
+export interface Failure {
+  /** The runner's own name for the test. It is the same in every scope, and selects the test again. */
+  test: string;
+  message: string;
+  /** Frames inside the tree, outermost first. The test's own file is among them whenever it is known. */
+  frames: Frame[];
+}
+
+/** Which tests to run. A runner that cannot narrow runs the whole suite, and its report says so. */
+export type Scope = { kind: "failing"; tests: string[] } | { kind: "reachable"; files: string[] } | { kind: "suite" };
+
+export interface TestReport {
+  /** `error`: the runner is missing, or it ran no test. Code that fails to load under test is `failed`. */
+  status: "passed" | "failed" | "timeout" | "error";
+  /** The scope that really ran. */
+  scope: Scope["kind"];
+  failures: Failure[];
+  /** Tests seen to pass. A command whose output names no tests counts as one test, named by the command. */
+  passed: string[];
+  /** For `error` and `timeout`: what happened and what to do next. */
+  problem?: string;
+  seconds: number;
+}
+
+/** The lines that one test ran, by path; or several tests together, where the runner cannot tell them apart. */
+export interface Trace {
+  test: string;
+  failed: boolean;
+  lines: Map<string, Set<number>>;
+}

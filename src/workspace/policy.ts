@@ -1,0 +1,37 @@
+import { lstatSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { KeyholeError } from "../errors.js";
+import { CLOSED_FOLDERS, isSecret, listFiles } from "./listing.js";
+import { type Tree, treePath } from "./tree.js";
+
+/**
+ * The one gate for a path that came from a user or a model. Returns the path as the tree spells it, with links
+ * resolved, or refuses. The file need not exist; if it does, it must be one that the index would list.
+ */
+export function allowPath(tree: Tree, path: string): string {
+  const refuse = (why: string) => new KeyholeError("refused", `${path} ${why}, so Keyhole does not touch it.`);
+  if (path.includes("\0")) throw refuse("is not a valid path");
+  const written = treePath(tree, path);
+  const real = written === undefined ? undefined : followLinks(join(tree.root, written));
+  const resolved = real === undefined ? undefined : treePath(tree, real);
+  if (!written || !real || !resolved) throw refuse("does not lead to a file in the working tree");
+
+  const closed = resolved.split("/").find((part) => CLOSED_FOLDERS.includes(part.toLowerCase()));
+  if (closed) throw refuse(`is inside ${closed}`);
+  if (isSecret(written) || isSecret(resolved)) throw refuse("may hold secrets");
+  const existing = lstatSync(real, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) throw refuse("is not a file");
+  if (existing && !listFiles(tree).files.includes(resolved)) throw refuse("is ignored");
+  return resolved;
+}
+
+/** Resolves the part of the path that exists. Undefined for a dangling link, a loop, or a file used as a folder. */
+function followLinks(path: string): string | undefined {
+  try {
+    if (lstatSync(path, { throwIfNoEntry: false })) return realpathSync(path);
+  } catch {
+    return undefined;
+  }
+  const parent = followLinks(dirname(path));
+  return parent && lstatSync(parent).isDirectory() ? join(parent, basename(path)) : undefined;
+}

@@ -1,0 +1,48 @@
+import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { KeyholeError, messageOf } from "../errors.js";
+
+export const STATE_FOLDER = ".keyhole";
+
+/** A working tree. Everywhere else, a path is relative to `root` and written with `/`. */
+export interface Tree {
+  readonly root: string;
+}
+
+/** The tree at `folder`, or with none given, the tree around the current folder. */
+export function openTree(folder?: string): Tree {
+  if (folder === undefined) return { root: rootAround(realpathSync(process.cwd())) };
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new KeyholeError("input", `${folder} is not a folder. Give --repo the root of a working tree.`);
+  }
+  return { root: realpathSync(folder) };
+}
+
+function rootAround(start: string): string {
+  // A home folder kept under git must not swallow the projects inside it.
+  for (let folder = start; folder !== dirname(folder) && folder !== homedir(); folder = dirname(folder)) {
+    if ([".git", STATE_FOLDER, "keyhole.json"].some((marker) => existsSync(join(folder, marker)))) return folder;
+  }
+  return start;
+}
+
+/** The absolute path of a file in `.keyhole/`, with its folder made. */
+export function stateFile(tree: Tree, ...parts: string[]): string {
+  const file = join(tree.root, STATE_FOLDER, ...parts);
+  const ignoreFile = join(tree.root, STATE_FOLDER, ".gitignore");
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, "*\n");
+  } catch (error) {
+    throw new KeyholeError("input", `Keyhole needs to write to ${dirname(file)} and cannot: ${messageOf(error)}`);
+  }
+  return file;
+}
+
+/** An absolute or relative path as the tree spells it, or undefined if it lies outside. Links are not followed. */
+export function treePath(tree: Tree, path: string): string | undefined {
+  const inside = relative(tree.root, resolve(tree.root, path));
+  if (inside === ".." || inside.startsWith(`..${sep}`) || isAbsolute(inside)) return undefined;
+  return inside.split(sep).join("/");
+}
