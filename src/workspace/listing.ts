@@ -61,7 +61,7 @@ function nestedWorktreeTest(tree: Tree): (folder: string) => boolean {
     if (!statSync(marker, { throwIfNoEntry: false })?.isFile()) return false;
     return /[\\/]worktrees[\\/][^\\/]+\s*$/.test(readFileSync(marker, "utf8"));
   };
-  return function isNested(folder) {
+  return function isNested(folder): boolean {
     const nested = known.get(folder) ?? (isNested(folderOf(folder)) || isWorktree(folder));
     known.set(folder, nested);
     return nested;
