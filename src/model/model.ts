@@ -21,6 +21,8 @@ export interface ChatRequest {
   signal?: AbortSignal;
   /** Receives the reply as it streams, without reasoning. Return `"stop"` to end it early, with finish `stop`. */
   onText?(text: string): "stop" | undefined;
+  /** The text given to `onText` so far is void, and the reply starts again: after a retry, for one. */
+  onRestart?(): void;
 }
 
 export interface Reply {
