@@ -25,6 +25,12 @@ export interface TestReport {
   /** For `error` and `timeout`: what happened and what to do next. */
   problem?: string;
   seconds: number;
+  /** The suite's command. A failure of this name belongs to no one test: a failed build, say. */
+  command?: string;
+  /** How many tests passed, where the output counts them without naming them. */
+  passCount?: number;
+  /** The run was asked to stop at its first failure and met one, so tests may be missing from it. */
+  bailed?: boolean;
 }
 
 /** The lines that one test ran, by path; or several tests together, where the runner cannot tell them apart. */

@@ -1,0 +1,77 @@
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { type CommandResult, quote, runCommand } from "../workspace/process.js";
+import type { Tree } from "../workspace/tree.js";
+import { withBytecodeCache } from "./bytecode.js";
+import { readEvents, type TestEvent } from "./events.js";
+import { asset, type Call, type Job, type Request } from "./runner.js";
+import type { Suite } from "./suite.js";
+
+export interface LaunchOptions {
+  timeoutSeconds: number;
+  /** Absolute. Output is appended. */
+  logFile: string;
+  signal?: AbortSignal;
+}
+
+export interface Launched extends CommandResult {
+  events: TestEvent[];
+  /** Where Python was when it hung or crashed. */
+  lastStack: string;
+}
+
+/** Runs the suite's command once, fitted to the request. Undefined if it cannot be narrowed as asked. */
+export async function launch(
+  tree: Tree,
+  suite: Suite,
+  request: Request,
+  { timeoutSeconds, logFile, signal }: LaunchOptions,
+): Promise<Launched | undefined> {
+  const scratch = mkdtempSync(join(tmpdir(), "keyhole-tests-"));
+  try {
+    const job = { ...request, root: tree.root, scratch, events: join(scratch, "events.jsonl") };
+    const command = commandFor(suite, job);
+    if (command === undefined) return undefined;
+    writeFileSync(join(scratch, "job.json"), JSON.stringify(job));
+    const result = await withBytecodeCache(tree, (python) => {
+      const env = { ...python, ...environment(suite, scratch) };
+      return runCommand(command, { cwd: tree.root, env, timeoutSeconds, logFile, signal });
+    });
+    const events = suite.known?.runner.read?.(result.output, suite.known.call, job) ?? readEvents(job.events);
+    const stack = join(scratch, "stack.txt");
+    return { ...result, events, lastStack: existsSync(stack) ? readFileSync(stack, "utf8") : "" };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+function commandFor({ command, known }: Suite, job: Job): string | undefined {
+  if (!known) return job.files ? undefined : command;
+  const { runner, call } = known;
+  const words = runner.prepare(call, job);
+  // What follows the runner, such as a linter, belongs to the whole suite and to no part of it.
+  return words && `${call.before}${words.join(" ")}${job.files ? "" : call.after}`;
+}
+
+function environment({ known }: Suite, scratch: string): NodeJS.ProcessEnv {
+  const { PATH, PYTHONPATH, PYTEST_ADDOPTS = "" } = process.env;
+  const list = (...parts: (string | undefined)[]) => parts.filter(Boolean).join(delimiter);
+  return {
+    KEYHOLE_TEST_JOB: join(scratch, "job.json"),
+    PATH: list(...(known?.call.scripted ? toolFolders(known.call) : []), PATH),
+    PYTHONPATH: list(PYTHONPATH, known && asset("python")),
+    // These reach a pytest that runs out of sight, inside a script: it names its passes too, and leaves no cache.
+    PYTEST_ADDOPTS: known
+      ? PYTEST_ADDOPTS
+      : `${PYTEST_ADDOPTS} -rfEp -o ${quote(`cache_dir=${join(scratch, "cache")}`)}`,
+    // With this inherited from a test that started Keyhole, `node --test` would run nothing.
+    NODE_TEST_CONTEXT: undefined,
+  };
+}
+
+/** As a package manager does, look for tools in `node_modules` here and in every folder above. */
+function toolFolders({ cwd }: Pick<Call, "cwd">): string[] {
+  const here = join(cwd, "node_modules", ".bin");
+  return dirname(cwd) === cwd ? [here] : [here, ...toolFolders({ cwd: dirname(cwd) })];
+}

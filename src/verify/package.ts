@@ -1,0 +1,68 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { rawOf, type Word } from "./shell.js";
+
+/** What testing needs from a folder's `package.json`. It is empty where the file is missing or broken. */
+export interface Package {
+  scripts: Map<string, string>;
+  dependencies: Set<string>;
+  manager: string;
+}
+
+const LOCK_FILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
+const SCRIPT_CALL = /^(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|node --run|pnpm|yarn|npm(?= t(?:est)?(?: |$))) (\S+)/;
+
+export function readPackage(folder: string): Package {
+  const { scripts, dependencies, devDependencies, packageManager } = readJson(join(folder, "package.json"));
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1];
+  const locked = Object.entries(LOCK_FILES).find(([file]) => existsSync(join(folder, file)))?.[1];
+  return {
+    scripts: new Map(Object.entries(scripts ?? {}).map(([name, script]) => [name, String(script)])),
+    dependencies: new Set([dependencies, devDependencies].flatMap((names) => Object.keys(names ?? {}))),
+    manager: declared ?? locked ?? "npm",
+  };
+}
+
+/** The command for the package's `test` script, unless that is the placeholder from `npm init`. */
+export function testScriptCommand(folder: string): string | undefined {
+  const { scripts, manager } = readPackage(folder);
+  if (!scripts.get("test") || scripts.get("test")?.includes("no test specified")) return undefined;
+  return manager === "bun" ? "bun run test" : `${manager} test`;
+}
+
+/** The command that runs a tool, if the package depends on it. It never fetches one that is not installed. */
+export function toolCommand(folder: string, tool: string): string | undefined {
+  const { dependencies, manager } = readPackage(folder);
+  if (!dependencies.has(tool)) return undefined;
+  return `${manager === "pnpm" || manager === "yarn" ? `${manager} exec` : "npx --no-install"} ${tool}`;
+}
+
+/** What a call such as `FOO=1 npm test -- -u` runs, with the script's `pre` and `post` steps. */
+export function expandScript(folder: string, words: Word[]): string | undefined {
+  const start = words.findIndex(({ raw }) => !/^\w+=/.test(raw));
+  const call = words.slice(start).filter(({ text }) => text !== "--silent" && text !== "-s");
+  const match = SCRIPT_CALL.exec(rawOf(call).join(" "));
+  // Under Plug'n'Play only Yarn can find the package's tools.
+  if (!match || existsSync(join(folder, ".pnp.cjs"))) return undefined;
+  const name = match[1] === "t" ? "test" : (match[1] ?? "");
+  const { scripts } = readPackage(folder);
+  const rest = rawOf(call.slice(match[0].split(" ").length));
+  // Options ahead of `--` may be the manager's own, such as a choice of workspace.
+  if (!scripts.has(name) || (rest[0]?.startsWith("-") && rest[0] !== "--")) return undefined;
+  return [
+    start > 0 && `export ${rawOf(words.slice(0, start)).join(" ")}`,
+    scripts.get(`pre${name}`),
+    [scripts.get(name), ...rest.filter((word) => word !== "--")].join(" "),
+    scripts.get(`post${name}`),
+  ]
+    .filter(Boolean)
+    .join(" && ");
+}
+
+function readJson(file: string): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(readFileSync(file, "utf8").replace(/^\uFEFF/, "")) };
+  } catch {
+    return {};
+  }
+}

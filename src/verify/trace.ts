@@ -1,0 +1,75 @@
+import { dirname } from "node:path/posix";
+import { listFiles } from "../workspace/listing.js";
+import type { Tree } from "../workspace/tree.js";
+import type { TestEvent } from "./events.js";
+import { ownFile } from "./frames.js";
+import { type LaunchOptions, launch } from "./launch.js";
+import { fileOf, titlesOf } from "./names.js";
+import type { Trace } from "./report.js";
+import type { Request, Runner } from "./runner.js";
+import type { Suite } from "./suite.js";
+
+export interface TraceOptions extends LaunchOptions {
+  failing: string[];
+}
+
+// One fault can fail thousands of tests, and a few of them locate it as well as all do.
+const MOST_FAILING = 20;
+const MOST_PASSING = 200;
+/** Each costs an import, whether or not its tests are reached in time. */
+const MOST_NEIGHBOURS = 3;
+const FAILING_SECONDS = 16;
+const PASSING_SECONDS = 3;
+
+/** The lines run by the failing tests, and by a sample of the passing tests nearest them. Empty if they cannot be had. */
+export async function traceTests(tree: Tree, suite: Suite, options: TraceOptions): Promise<Trace[]> {
+  const runner = suite.known?.runner;
+  const failing = options.failing.filter((test) => titlesOf(test).length > 0).slice(0, MOST_FAILING);
+  if (!runner || failing.length === 0) return [];
+
+  const own = [...new Set(failing.map(fileOf))];
+  const request = {
+    files: [...own, ...neighbours(tree, runner, own)],
+    trace: {
+      failing,
+      failingSeconds: Math.min(FAILING_SECONDS, options.timeoutSeconds / 2),
+      passingSeconds: Math.min(PASSING_SECONDS, options.timeoutSeconds / 4),
+      passingLimit: MOST_PASSING,
+    },
+  };
+  const deadline = performance.now() + options.timeoutSeconds * 1000;
+  const run = async (request: Request) => {
+    const timeoutSeconds = (deadline - performance.now()) / 1000;
+    const launched = timeoutSeconds > 0 && (await launch(tree, suite, request, { ...options, timeoutSeconds }));
+    return launched || { events: [], output: "" };
+  };
+  const events = runner.planTraces ? await runner.planTraces(request, run) : (await run(request)).events;
+  const traces = tracesIn(tree, events, new Set(options.failing));
+  return traces.some(({ failed }) => failed) ? traces : [];
+}
+
+/** Other test files in the same folders, those with the most similar names first. */
+function neighbours(tree: Tree, runner: Runner, files: string[]): string[] {
+  const folders = new Set(files.map(dirname));
+  const likeness = (path: string) =>
+    Math.max(...files.map((file) => [...file].findIndex((char, at) => char !== path[at])));
+  return listFiles(tree)
+    .files.filter((path) => folders.has(dirname(path)) && runner.testFile.test(path) && !files.includes(path))
+    .sort((a, b) => likeness(b) - likeness(a))
+    .slice(0, MOST_NEIGHBOURS);
+}
+
+/** A sampled test that fails, or a failing test that now passes, is evidence for neither side. */
+function tracesIn(tree: Tree, events: TestEvent[], failing: Set<string>): Trace[] {
+  const paths = new Map<string, string | undefined>();
+  return events.flatMap((event) => {
+    if (event.kind !== "traced" || event.failed !== failing.has(event.test)) return [];
+    const lines = new Map<string, Set<number>>();
+    for (const [file, numbers] of Object.entries(event.lines)) {
+      if (!paths.has(file)) paths.set(file, ownFile(tree, tree.root, file));
+      const path = paths.get(file);
+      if (path !== undefined && numbers.length > 0) lines.set(path, new Set(numbers));
+    }
+    return lines.size > 0 ? [{ test: event.test, failed: event.failed, lines }] : [];
+  });
+}
