@@ -5,7 +5,8 @@ export type TestEvent =
   | { kind: "started"; test: string }
   | { kind: "passed" | "skipped"; test: string }
   | FailedEvent
-  | { kind: "traced"; test: string; failed: boolean; lines: Record<string, number[]> };
+  /** A tracer that cannot see the outcome leaves out `failed`, and the test's result supplies it. */
+  | { kind: "traced"; test: string; failed?: boolean; lines: Record<string, number[]> };
 
 export interface FailedEvent {
   kind: "failed";

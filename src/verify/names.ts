@@ -21,7 +21,7 @@ export function groupsOf(test: string): string[] {
   return ["conftest.py", ...setups, ...suites].reverse();
 }
 
-/** A regular expression that matches these texts and no others. */
-export function exactly(texts: string[]): string {
-  return `^(${[...new Set(texts)].map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})$`;
+/** A regular expression that matches any one of these texts. */
+export function anyOf(texts: string[]): string {
+  return `(${[...new Set(texts)].map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`;
 }

@@ -1,5 +1,5 @@
 import type { Tree } from "../workspace/tree.js";
-import { judge } from "./judge.js";
+import { judge, type Verdict } from "./judge.js";
 import { type LaunchOptions, launch } from "./launch.js";
 import { fileOf, groupsOf } from "./names.js";
 import type { Scope, TestReport } from "./report.js";
@@ -12,24 +12,29 @@ export interface RunOptions extends LaunchOptions {
   bail?: boolean;
 }
 
-/** Runs the tests in scope. Where the scope cannot be honoured or holds no test, the whole suite runs instead. */
+/** Runs the tests in scope. Where a narrow scope cannot be honoured or settles nothing, the whole suite runs instead. */
 export async function runTests(tree: Tree, suite: Suite, options: RunOptions): Promise<TestReport> {
   const { scope, bail, timeoutSeconds } = options;
   const started = performance.now();
   const request = narrow(suite, scope);
   const launched = request && (await launch(tree, suite, { ...request, bail }, options));
   const verdict = launched && judge(tree, suite, launched, { inScope: scopeTest(scope), timeoutSeconds });
-  const report =
-    verdict && (verdict.status !== "error" || scope.kind === "suite")
-      ? { ...verdict, scope: scope.kind }
-      : // A bail could stop at some failure other than those that were asked about.
-        await runTests(tree, suite, { ...options, scope: { kind: "suite" }, bail: false });
-  return {
-    ...report,
-    ...(bail && report.scope === scope.kind && report.status === "failed" && { bailed: true }),
-    command: suite.command,
-    seconds: (performance.now() - started) / 1000,
-  };
+  const elapsed = () => (performance.now() - started) / 1000;
+  if (verdict && settles(scope, verdict)) {
+    const bailed = bail && suite.known && verdict.status === "failed";
+    return { ...verdict, scope: scope.kind, command: suite.command, ...(bailed && { bailed }), seconds: elapsed() };
+  }
+  // A bail could stop at some failure other than those that were asked about.
+  const whole = await runTests(tree, suite, { ...options, scope: { kind: "suite" }, bail: false });
+  return { ...whole, seconds: elapsed() };
+}
+
+/** The failing tests have passed only if each of them was seen to. */
+function settles(scope: Scope, { status, passed }: Verdict): boolean {
+  if (scope.kind === "suite") return true;
+  if (scope.kind === "reachable" || status !== "passed") return status !== "error";
+  const seen = new Set(passed.flatMap((test) => [test, ...groupsOf(test)]));
+  return scope.tests.every((test) => seen.has(test));
 }
 
 function narrow(suite: Suite, scope: Scope): Request | undefined {

@@ -16,11 +16,8 @@ export interface Runner {
   prepare(call: Call, job: Job): string[] | undefined;
   /** For a runner that reports in its output, and not through a shipped plugin that writes to `job.events`. */
   read?(output: string, call: Call, job: Job): TestEvent[];
-  /** For a runner that cannot trace several tests in one run: the runs to make instead. */
-  planTraces?(
-    request: Request & { trace: TraceJob },
-    run: (request: Request) => Promise<Finished>,
-  ): Promise<TestEvent[]>;
+  /** For a runner that takes more than one run to trace: makes those runs, and gives their events. */
+  trace?(request: TraceRequest, run: (request: Request, seconds?: number) => Promise<Finished>): Promise<TestEvent[]>;
 }
 
 /** Where a runner is called in a test command: `before`, `launcher`, `program`, `args` and `after`, in that order. */
@@ -51,12 +48,14 @@ export interface Job {
   tests?: string[];
   bail?: boolean;
   trace?: TraceJob;
-  /** Words to add to the command, for a run that only asks the runner something. */
-  query?: string[];
+  /** Further arguments, which a runner's `trace` hands to its own `prepare`. */
+  extra?: string[];
 }
 
 /** A job, less the places that its launch gives it. */
 export type Request = Omit<Job, "root" | "scratch" | "events">;
+
+export type TraceRequest = Required<Pick<Job, "files" | "trace">>;
 
 export interface TraceJob {
   failing: string[];
@@ -65,13 +64,12 @@ export interface TraceJob {
   /** For all the passing tests together. */
   passingSeconds: number;
   passingLimit: number;
-  /** Set-up files of the project's own, which the tracer's must not displace. */
-  setupFiles?: string[];
 }
 
 export interface Finished {
   events: TestEvent[];
   output: string;
+  seconds: number;
 }
 
 /** The absolute path of a plugin or reporter that ships with Keyhole. */

@@ -38,12 +38,12 @@ export async function traceTests(tree: Tree, suite: Suite, options: TraceOptions
     },
   };
   const deadline = performance.now() + options.timeoutSeconds * 1000;
-  const run = async (request: Request) => {
-    const timeoutSeconds = (deadline - performance.now()) / 1000;
+  const run = async (request: Request, seconds = Infinity) => {
+    const timeoutSeconds = Math.min(seconds, (deadline - performance.now()) / 1000);
     const launched = timeoutSeconds > 0 && (await launch(tree, suite, request, { ...options, timeoutSeconds }));
-    return launched || { events: [], output: "" };
+    return launched || { events: [], output: "", seconds: 0 };
   };
-  const events = runner.planTraces ? await runner.planTraces(request, run) : (await run(request)).events;
+  const events = runner.trace ? await runner.trace(request, run) : (await run(request)).events;
   const traces = tracesIn(tree, events, new Set(options.failing));
   return traces.some(({ failed }) => failed) ? traces : [];
 }
@@ -62,14 +62,23 @@ function neighbours(tree: Tree, runner: Runner, files: string[]): string[] {
 /** A sampled test that fails, or a failing test that now passes, is evidence for neither side. */
 function tracesIn(tree: Tree, events: TestEvent[], failing: Set<string>): Trace[] {
   const paths = new Map<string, string | undefined>();
+  // Jest tells a running test its name with spaces between the titles.
+  const spaced = (test: string) => test.replaceAll(" > ", " ");
+  const results = new Map(
+    events.filter(({ kind }) => kind === "passed" || kind === "failed").map((event) => [spaced(event.test), event]),
+  );
   return events.flatMap((event) => {
-    if (event.kind !== "traced" || event.failed !== failing.has(event.test)) return [];
+    if (event.kind !== "traced") return [];
+    const result = results.get(spaced(event.test));
+    const test = result?.test ?? event.test;
+    const failed = event.failed ?? (result && result.kind === "failed");
+    if (failed !== failing.has(test)) return [];
     const lines = new Map<string, Set<number>>();
     for (const [file, numbers] of Object.entries(event.lines)) {
       if (!paths.has(file)) paths.set(file, ownFile(tree, tree.root, file));
       const path = paths.get(file);
       if (path !== undefined && numbers.length > 0) lines.set(path, new Set(numbers));
     }
-    return lines.size > 0 ? [{ test: event.test, failed: event.failed, lines }] : [];
+    return lines.size > 0 ? [{ test, failed, lines }] : [];
   });
 }

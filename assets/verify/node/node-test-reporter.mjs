@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { inspect } from "node:util";
 import { emit, nameOf, pathOf } from "./job.cjs";
 
@@ -18,11 +19,18 @@ export default async function* report(events) {
     const test = isFile ? file : nameOf(data.file, [...titles.slice(0, data.nesting), data.name]);
     const { error, type: kind } = data.details;
     if (data.skip !== undefined || data.todo !== undefined) emit("skipped", test);
-    else if (type === "test:pass" && kind !== "suite") emit("passed", test);
+    else if (type === "test:pass")
+      emit(kind === "suite" || (isFile && !isScript(data.file)) ? "skipped" : "passed", test);
     else if (isFile && stderr.has(file)) emit("failed", test, { stack: stderr.get(file) });
     else if (error && error.failureType !== "subtestsFailed") emit("failed", test, describe(error, data));
   }
   yield "";
+}
+
+/** Node passes any file that exits cleanly. That is a test only if the file is a plain script of assertions. */
+function isScript(file) {
+  const source = readFileSync(pathOf(file), "utf8");
+  return source.includes("assert") && !source.includes("node:test");
 }
 
 function describe(error, { file, line }) {

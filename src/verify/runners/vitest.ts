@@ -1,0 +1,25 @@
+import { quote } from "../../workspace/process.js";
+import { toolCommand } from "../package.js";
+import { asset, type Runner } from "../runner.js";
+import { rawOf } from "../shell.js";
+import { JAVASCRIPT_TEST_FILE, ownArguments, selection } from "./javascript.js";
+
+export const vitest: Runner = {
+  name: "vitest",
+  testFile: JAVASCRIPT_TEST_FILE,
+
+  detect: (tree) => toolCommand(tree.root, "vitest")?.concat(" run"),
+
+  recognise: ([name, mode = ""]) => (name !== "vitest" ? 0 : ["run", "watch", "dev"].includes(mode) ? 2 : 1),
+
+  prepare(call, job) {
+    const args = ownArguments(call).filter((word) => word !== "-w" && !(job.files && /^--coverage(\.|=|$)/.test(word)));
+    const own = [
+      ...["--reporter=default", `--reporter=${asset("node/vitest-reporter.mjs")}`, "--no-cache"],
+      ...selection(call, job),
+      // A few tests cannot meet a coverage threshold.
+      ...(job.files ? ["--coverage.enabled=false"] : []),
+    ];
+    return [...rawOf([...call.launcher, ...call.program.slice(0, 1)]), "run", ...args, ...own.map(quote)];
+  },
+};
