@@ -5,6 +5,7 @@ import type { Model, ModelHost } from "./model.js";
 import { supervise } from "./supervise.js";
 
 const BACKENDS = new Map<string, () => Promise<{ open: OpenBackend }>>([
+  ["local", () => import("./local/local.js")],
   ["script", () => import("./script/script.js")],
 ]);
 

@@ -1,0 +1,119 @@
+import { randomInt } from "node:crypto";
+import { StringDecoder } from "node:string_decoder";
+import type { Backend, Chunk, Generation } from "../backend.js";
+import type { Scorer } from "../model.js";
+import { firstLine, type Predictor, roomAfter, scoreText } from "../scoring.js";
+import { bytesOf } from "../vocabulary.js";
+import type { JinjaTemplate, LlamaModel, LlamaSequence } from "./llama.js";
+import { Reader } from "./reader.js";
+import { createRenderer, opensReasoning } from "./template.js";
+
+/** Chat and scoring on a loaded model. They share one state, so calls take turns. */
+export function createEngine(
+  model: LlamaModel,
+  sequence: LlamaSequence,
+  Template: JinjaTemplate,
+  window: number,
+): Required<Pick<Backend, "count" | "generate" | "scorer" | "close">> {
+  const reader = new Reader(sequence);
+  const render = createRenderer(model, Template);
+  const takeTurn = createTurns();
+  const { bos, shouldPrependBosToken } = model.tokens;
+  const vocabulary = model.fileInfo.metadata.tokenizer.ggml;
+
+  function encode(text: string, controlTokens: boolean): number[] {
+    const tokens = model.tokenize(text, controlTokens);
+    const needsStart = tokens.length === 0 || (shouldPrependBosToken && tokens[0] !== bos);
+    return needsStart ? [bos ?? 0, ...tokens] : tokens;
+  }
+
+  /** From the vocabulary, since `detokenize` mangles parts of characters and tidies spaces away. */
+  function spell(id: number, controlTokens = false): Buffer {
+    const entry = vocabulary.tokens[id] ?? "";
+    const { control, userDefined } = model.getTokenAttributes(id);
+    if (control) return Buffer.from(controlTokens ? entry : "");
+    return userDefined
+      ? Buffer.from(entry)
+      : bytesOf(entry, vocabulary.model === "gpt2" ? "byte-level" : "sentencepiece");
+  }
+
+  async function* generate(generation: Generation): AsyncIterable<Chunk> {
+    const { messages, thinking, maxTokens, temperature, topK, topP, signal } = generation;
+    const text = render(messages, thinking);
+    const prompt = encode(text, true);
+    const sampling = { temperature, topK, topP, seed: generation.seed ?? randomInt(2 ** 31) };
+    const done = await takeTurn();
+    try {
+      const { cachedTokens, reply } = await reader.begin(prompt, sampling, maxTokens, signal);
+      if (opensReasoning(text)) yield { type: "text", text: "<think>" };
+      const decoder = new StringDecoder();
+      let completionTokens = 0;
+      for await (const token of reply) {
+        completionTokens++;
+        yield { type: "usage", usage: { promptTokens: prompt.length, cachedTokens, completionTokens } };
+        if (model.isEogToken(token)) return yield { type: "finish", finish: "stop" };
+        // Some models mark their reasoning with control tokens.
+        yield { type: "text", text: decoder.write(spell(token, true)) };
+      }
+      yield { type: "finish", finish: "length" };
+    } finally {
+      done();
+    }
+  }
+
+  const predictor: Predictor = {
+    window,
+    tokenize: async (text) => encode(text, false).map((id) => ({ id, bytes: spell(id) })),
+    async predict(ids, from, signal) {
+      const done = await takeTurn();
+      const { probabilities, cachedTokens } = await reader.predict(ids, from, signal).finally(done);
+      const expected = probabilities.map((likeliest) =>
+        [...likeliest].filter(([, p]) => p > 0).map(([id, p]) => ({ id, bytes: spell(id), logprob: Math.log(p) })),
+      );
+      return { expected, cachedTokens };
+    },
+  };
+
+  const scorer: Scorer = {
+    score: (prefix, text, signal) => scoreText(predictor, prefix, text, signal),
+    async finishLine(prefix, maxTokens, signal) {
+      const prompt = encode(prefix, false);
+      const cap = Math.min(maxTokens, roomAfter(prompt.length, window));
+      const done = await takeTurn();
+      try {
+        const { cachedTokens, reply } = await reader.begin(prompt, { temperature: 0 }, cap, signal);
+        const written: Buffer[] = [];
+        let ended = false;
+        for await (const token of reply) {
+          const bytes = spell(token);
+          written.push(bytes);
+          ended = model.isEogToken(token) || bytes.includes("\n") || bytes.includes("\r");
+          if (ended) break;
+        }
+        const usage = { promptTokens: prompt.length, cachedTokens, completionTokens: written.length };
+        return firstLine(Buffer.concat(written).toString(), ended, usage);
+      } finally {
+        done();
+      }
+    },
+  };
+
+  return {
+    count: async (messages, thinking) => encode(render(messages, thinking), true).length,
+    generate,
+    scorer,
+    async close() {
+      const done = await takeTurn();
+      await reader.close().finally(done);
+    },
+  };
+}
+
+/** Returns a function that waits for all earlier turns, and resolves to the end of its own. */
+function createTurns(): () => Promise<() => void> {
+  let last: Promise<void> = Promise.resolve();
+  return () =>
+    new Promise((start) => {
+      last = last.then(() => new Promise<void>((end) => start(end)));
+    });
+}

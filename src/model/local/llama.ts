@@ -1,0 +1,73 @@
+/** The parts of node-llama-cpp that Keyhole uses. It is installed on first use, so its own types are not at hand. */
+export interface LlamaLibrary {
+  getLlama(options: {
+    gpu: "auto" | false;
+    build: "never";
+    skipDownload: true;
+    progressLogs: false;
+    logLevel: "error";
+    logger(level: string, message: string): void;
+  }): Promise<Llama>;
+}
+
+export interface Llama {
+  readonly cpuMathCores: number;
+  maxThreads: number;
+  loadModel(options: {
+    modelPath: string;
+    loadSignal?: AbortSignal;
+    gpuLayers: { fitContext: { contextSize: number } };
+  }): Promise<LlamaModel>;
+  dispose(): Promise<void>;
+}
+
+export interface LlamaModel {
+  readonly trainContextSize: number;
+  readonly tokens: {
+    bos: number | null;
+    bosString: string | null;
+    eosString: string | null;
+    shouldPrependBosToken: boolean;
+  };
+  readonly fileInsights: { totalParameters: number };
+  readonly fileInfo: {
+    metadata: { tokenizer: { chat_template?: string; ggml: { model: string; tokens: string[] } } };
+  };
+  tokenize(text: string, specialTokens: boolean): number[];
+  getTokenAttributes(token: number): { control: boolean; userDefined: boolean };
+  isEogToken(token: number): boolean;
+  createContext(options: {
+    contextSize: number;
+    threads: number;
+    swaFullCache: true;
+  }): Promise<{ getSequence(): LlamaSequence }>;
+}
+
+export interface Sampling {
+  temperature: number;
+  topK?: number;
+  topP?: number;
+  seed?: number;
+}
+
+export interface Wanted {
+  token?: true;
+  probabilities?: true;
+  options: Sampling;
+}
+
+export type Evaluated = { next: { token?: number | null; probabilities?: Map<number, number> } } | undefined;
+
+export interface LlamaSequence {
+  readonly contextTokens: number[];
+  /** True of recurrent models, whose state cannot be cut back cheaply. */
+  readonly needsCheckpoints: boolean;
+  eraseContextTokenRanges(ranges: { start: number; end: number }[]): Promise<void>;
+  getRestoreToPrefixIndexEvaluationSize(index: number): number;
+  controlledEvaluate(input: (number | [number, { generateNext: Wanted }])[]): Promise<Evaluated[]>;
+  saveStateToFile(path: string): Promise<unknown>;
+  loadStateFromFile(path: string, risk: { acceptRisk: true }): Promise<void>;
+}
+
+/** From @huggingface/jinja, which comes with node-llama-cpp. */
+export type JinjaTemplate = new (source: string) => { render(values: Record<string, unknown>): string };
