@@ -1,0 +1,108 @@
+import { isTestPath } from "../test-paths.js";
+import {
+  type Chain,
+  EXTERNAL,
+  instanceOf,
+  isName,
+  member,
+  placeAt,
+  rootOf,
+  splitLast,
+  superOf,
+  THIS,
+  UNKNOWN,
+} from "./chain.js";
+import { type Facts, type Outline, type Reference, type SharedEntry, Slot, Space, sharedSlot } from "./facts.js";
+import type { Reader } from "./reader.js";
+import { type Binding, localizer, type Scope } from "./scope.js";
+
+type Localizer = ReturnType<typeof localizer>;
+
+/** Turns what a reader collected into facts that hold no offsets and no local names. */
+export function assemble(reader: Reader): Facts {
+  const names = localizer(reader.language, reader.opened);
+  attachFields(reader, names);
+  return {
+    symbols: reader.symbols,
+    outline: { keys: reader.keys, places: placesOf(reader, names) },
+    shared: sharedEntries(reader),
+    references: [...referencesOf(reader, names), ...overridesOf(reader)],
+  };
+}
+
+function attachFields(reader: Reader, names: Localizer): void {
+  const byChain = new Map<Chain, Scope>();
+  for (const place of reader.places) byChain.set(placeAt(place.key), place).set(instanceOf(placeAt(place.key)), place);
+  for (const { target, name, value } of reader.fields) {
+    const place = byChain.get(names.localize(target));
+    if (!place) continue;
+    place.slots ??= new Map();
+    place.slots.set(name, [...(place.slots.get(name) ?? []), value]);
+  }
+}
+
+function placesOf(reader: Reader, names: Localizer): Outline["places"] {
+  const chainsOf = (slot: string, bindings: Binding[]): Chain[] => {
+    if (slot === Slot.arity) return bindings.map(({ chain }) => chain);
+    const declared = bindings.filter((binding) => binding.declared);
+    const chains = (declared.length > 0 ? declared : bindings).map((binding) =>
+      // A method that returns `this` returns its receiver, which may be of a subclass.
+      slot === Slot.returns && binding.chain === THIS ? THIS : names.localizeValue(binding),
+    );
+    return [...new Set(chains)].filter((chain) => chain !== UNKNOWN);
+  };
+
+  const places: Outline["places"] = [];
+  for (const place of reader.places) {
+    const slots = [...(place.slots ?? [])]
+      .map(([slot, bindings]): [string, Chain[]] => [slot, chainsOf(slot, bindings)])
+      // A member of unknown value still hides one of the same name further out.
+      .filter(([slot, chains]) => chains.length > 0 || isName(slot));
+    const outer = place.hasMembers && outerPlace(place, reader.language.classScope === "implicit-this");
+    if (outer) slots.push([Slot.outer, [placeAt(outer.key)]]);
+    if (slots.length > 0) places.push([place.key, slots]);
+  }
+  return places;
+}
+
+/** The next place whose members are in scope, short of the module. */
+function outerPlace({ parent }: Scope, classesCount: boolean): Scope | undefined {
+  if (!parent?.parent) return undefined;
+  return parent.kind === "namespace" || (classesCount && parent.hasMembers) ? parent : outerPlace(parent, classesCount);
+}
+
+function sharedEntries({ path, language, shared }: Reader): SharedEntry[] {
+  // A test's own methods, mocks among them, would crowd out the real candidates for a guess.
+  const kept = isTestPath(path) ? shared.filter(({ space }) => space !== Space.methods) : shared;
+  return kept.map(({ space, name, chain }) => [sharedSlot(language.family, space, name), chain]);
+}
+
+function referencesOf(reader: Reader, names: Localizer): Reference[] {
+  const references = new Map<string, Reference>();
+  for (const written of reader.references) {
+    const { kind, scope } = written;
+    if (kind === "references" && names.isVariable(written)) continue;
+    let chain: Chain | undefined = names.localize(written);
+    const root = rootOf(chain);
+    if (root === UNKNOWN) chain = kind === "calls" ? guessable(chain) : undefined;
+    if (chain === undefined || root === EXTERNAL) continue;
+    references.set(`${scope.symbol} ${kind} ${chain}`, [scope.symbol, kind, chain]);
+  }
+  return [...references.values()];
+}
+
+/** Of a call on something unknown, only the method's name is of use. */
+function guessable(call: Chain): Chain | undefined {
+  const [callee, step] = splitLast(call);
+  const [, name] = splitLast(callee);
+  return isName(name) ? member(member(UNKNOWN, name), step) : undefined;
+}
+
+function overridesOf({ places, symbols, language }: Reader): Reference[] {
+  return places.flatMap(({ kind, parent, symbol }): Reference[] => {
+    const name = symbols[symbol]?.lastName;
+    if (kind !== "method" || !name || !parent || language.constructors.includes(name)) return [];
+    if (parent.kind !== "extension" && !parent.slots?.has(Slot.bases)) return [];
+    return [[symbol, "overrides", member(superOf(instanceOf(placeAt(parent.key))), name)]];
+  });
+}

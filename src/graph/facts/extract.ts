@@ -1,0 +1,62 @@
+import type { Node, Query } from "web-tree-sitter";
+import type { Handler, Language } from "../languages/language.js";
+import { entryFor } from "../languages/table.js";
+import { assemble } from "./assemble.js";
+import { type Chain, Step, splitLast } from "./chain.js";
+import type { Facts } from "./facts.js";
+import { Reader } from "./reader.js";
+import { sectionsOf } from "./sections.js";
+import { withSyntaxTree } from "./syntax.js";
+
+/** Code is read by its language. Other text, and code that is mostly beyond its grammar, is cut into sections. */
+export async function extractFacts(path: string, text: string): Promise<Facts> {
+  const entry = entryFor(path);
+  if (entry) {
+    const language = await entry.load();
+    const facts = await withSyntaxTree(entry, text, (root, query) =>
+      isMostlyErrors(root) ? undefined : readCode(new Reader(path, text, language), root, query()),
+    );
+    if (facts) return facts;
+  }
+  return { symbols: sectionsOf(path, text), outline: { keys: [], places: [] }, shared: [], references: [] };
+}
+
+function isMostlyErrors(root: Node): boolean {
+  if (!root.hasError) return false;
+  const errors = root.isError ? [root] : root.children.filter((child) => child.isError);
+  return errors.reduce((sum, node) => sum + node.endIndex - node.startIndex, 0) > root.endIndex / 2;
+}
+
+function readCode(reader: Reader, root: Node, query: Query): Facts {
+  const handlers = handlersFor(reader.language);
+  // Each pattern ends at its one capture, so matches come in source order, outer nodes first.
+  for (const { captures } of query.matches(root)) {
+    for (const { name, node } of captures) {
+      if (reader.claimed.has(node.id)) continue;
+      reader.moveTo(node);
+      handlers[name]?.(node, reader);
+    }
+  }
+  return assemble(reader);
+}
+
+/** A language's own handlers, and the captures that mean the same in every query. */
+function handlersFor(language: Language): Record<string, Handler> {
+  let callee: Chain | undefined;
+  return {
+    scope: (node, reader) => void reader.open(node),
+    call(node, reader) {
+      const chain = reader.chain(node);
+      const [before, step] = splitLast(chain);
+      if (!step.startsWith(Step.call) && !step.startsWith(Step.construct)) return;
+      callee = before;
+      reader.refer("calls", chain);
+    },
+    reference(node, reader) {
+      const chain = reader.chain(node);
+      if (chain === callee) callee = undefined;
+      else reader.refer("references", chain);
+    },
+    ...language.handlers,
+  };
+}

@@ -1,0 +1,71 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import type { Language as Grammar, Node, Parser, Query } from "web-tree-sitter";
+import type { LanguageEntry } from "../languages/table.js";
+
+interface Syntax {
+  parser: Parser;
+  /** Compiled on first use: checking a file's syntax needs none. */
+  query(): Query;
+}
+
+let runtime: Promise<typeof import("web-tree-sitter")> | undefined;
+const loaded = new Map<LanguageEntry, Promise<Syntax>>();
+
+async function loadRuntime() {
+  const treeSitter = await import("web-tree-sitter");
+  await treeSitter.Parser.init();
+  return treeSitter;
+}
+
+async function loadSyntax(entry: LanguageEntry): Promise<Syntax> {
+  runtime ??= loadRuntime();
+  const { Language, Parser, Query } = await runtime;
+  const wasm = createRequire(import.meta.url).resolve(
+    `@vscode/tree-sitter-wasm/wasm/tree-sitter-${entry.grammar}.wasm`,
+  );
+  const grammar: Grammar = await Language.load(readFileSync(wasm));
+  let query: Query | undefined;
+  return {
+    parser: new Parser().setLanguage(grammar),
+    query() {
+      query ??= new Query(grammar, entry.queries.map(readQuery).join("\n"));
+      return query;
+    },
+  };
+}
+
+function readQuery(name: string): string {
+  return readFileSync(new URL(`../../../assets/queries/${name}.scm`, import.meta.url), "utf8");
+}
+
+/** Parses the text for `read`. Nodes live in WebAssembly memory, and are freed when it returns. */
+export async function withSyntaxTree<Result>(
+  entry: LanguageEntry,
+  text: string,
+  read: (root: Node, query: () => Query) => Result,
+): Promise<Result> {
+  const syntax = loaded.get(entry) ?? loadSyntax(entry);
+  loaded.set(entry, syntax);
+  const { parser, query } = await syntax;
+  const tree = parser.parse(text);
+  if (!tree) throw new Error(`The ${entry.name} parser gave no tree.`);
+  try {
+    return read(tree.rootNode, query);
+  } finally {
+    tree.delete();
+  }
+}
+
+export function linesOf(first: Node, last = first): { startLine: number; endLine: number } {
+  const startLine = first.startPosition.row + 1;
+  const { row, column } = last.endPosition;
+  return { startLine, endLine: Math.max(startLine, column === 0 ? row : row + 1) };
+}
+
+export const field = (node: Node | null | undefined, name: string): Node | null =>
+  node?.childForFieldName(name) ?? null;
+
+/** Named children, without comments. */
+export const childrenOf = (node: Node | null | undefined): Node[] =>
+  node?.namedChildren.filter((child) => !child.isExtra) ?? [];

@@ -1,0 +1,56 @@
+import type { Node } from "web-tree-sitter";
+import type { Chain } from "../facts/chain.js";
+import type { Reader } from "../facts/reader.js";
+
+export type Handler = (node: Node, reader: Reader) => void;
+export type ChainReader = (node: Node, reader: Reader) => Chain;
+
+/**
+ * The tree, as module resolution may see it. Every answer is recorded, misses too, so that a file is resolved again
+ * when one of them changes. Reading the disk in any other way would leave stale edges.
+ */
+export interface Files {
+  has(path: string): boolean;
+  hasFolder(path: string): boolean;
+  /** The paths of all files with this base name, sorted. */
+  named(baseName: string): string[];
+  /** A settings file, parsed once for each refresh. Undefined if it is missing or `parse` throws. */
+  read<Parsed>(path: string, parse: (text: string) => Parsed): Parsed | undefined;
+}
+
+export type ModuleTarget = { path: string } | { namespace: string };
+
+/** All that the neutral extractor and resolver need to know of a language. */
+export interface Language {
+  /** Languages of one family can refer to each other, and must agree on everything below `chains`. */
+  family: string;
+  /** By capture name. `@scope`, `@call` and `@reference` need no handler. */
+  handlers: Record<string, Handler>;
+  /** By node type. An expression gives its value, and a type gives a value of that type. Anything else is unknown. */
+  chains: Record<string, ChainReader>;
+  /** Whether a statement at the top of a file only imports. */
+  isImport(node: Node): boolean;
+  /** Nodes that the grammar accepts and the language does not. */
+  misplaced?(root: Node, text: string): Node[];
+  /** Where a class's members are in scope as bare names: nowhere, in its body, or in its methods too. */
+  classScope: "closed" | "body" | "implicit-this";
+  /** Importers see `reader.exports`, and not the module's own names. */
+  explicitExports: boolean;
+  /** The names under which a class holds its constructor. */
+  constructors: string[];
+  /** Methods of built-in types. A call to one on an unknown receiver is never guessed. */
+  builtInMethods: ReadonlySet<string>;
+  /** What the methods of a built-in collection return: the same kind of collection, or one element. */
+  collectionMethods: ReadonlyMap<string, "same" | "element">;
+  /** Undefined for a module outside the tree. The answer is shared by all files in `folder`. */
+  resolveModule(specifier: string, folder: string, files: Files): ModuleTarget | undefined;
+  /** The module that `module.name` means when the module at `path` defines no such name. */
+  submodule?(path: string, name: string, files: Files): string | undefined;
+}
+
+export const words = (text: string): string[] => text.trim().split(/\s+/);
+
+/** A table in which several node types share one reader. */
+export function each(types: string, read: ChainReader): Record<string, ChainReader> {
+  return Object.fromEntries(words(types).map((type) => [type, read]));
+}

@@ -1,0 +1,57 @@
+import type { Language } from "./language.js";
+
+export interface LanguageEntry {
+  /** The tag of a Markdown fence. */
+  name: string;
+  extensions: string[];
+  lineComment: string;
+  /** `tree-sitter-GRAMMAR.wasm` in `@vscode/tree-sitter-wasm`. */
+  grammar: string;
+  /** Files in `assets/queries/`, joined into one query. */
+  queries: string[];
+  load(): Promise<Language>;
+}
+
+const loadJavaScript = async () => (await import("./javascript/javascript.js")).javascript;
+
+export const LANGUAGES: LanguageEntry[] = [
+  {
+    name: "python",
+    extensions: ["py", "pyi", "pyw"],
+    lineComment: "#",
+    grammar: "python",
+    queries: ["python"],
+    load: async () => (await import("./python/python.js")).python,
+  },
+  {
+    name: "javascript",
+    extensions: ["js", "mjs", "cjs", "jsx"],
+    lineComment: "//",
+    grammar: "javascript",
+    queries: ["ecmascript", "javascript", "jsx"],
+    load: loadJavaScript,
+  },
+  {
+    name: "typescript",
+    extensions: ["ts", "mts", "cts"],
+    lineComment: "//",
+    grammar: "typescript",
+    queries: ["ecmascript", "typescript"],
+    load: loadJavaScript,
+  },
+  {
+    name: "tsx",
+    extensions: ["tsx"],
+    lineComment: "//",
+    grammar: "tsx",
+    queries: ["ecmascript", "typescript", "jsx"],
+    load: loadJavaScript,
+  },
+];
+
+const BY_EXTENSION = new Map(LANGUAGES.flatMap((entry) => entry.extensions.map((extension) => [extension, entry])));
+
+export function entryFor(path: string): LanguageEntry | undefined {
+  const dot = path.lastIndexOf(".");
+  return dot < 0 ? undefined : BY_EXTENSION.get(path.slice(dot + 1).toLowerCase());
+}
