@@ -74,7 +74,8 @@ function outerPlace({ parent }: Scope, classesCount: boolean): Scope | undefined
 function sharedEntries({ path, language, shared }: Reader): SharedEntry[] {
   // A test's own methods, mocks among them, would crowd out the real candidates for a guess.
   const kept = isTestPath(path) ? shared.filter(({ space }) => space !== Space.methods) : shared;
-  return kept.map(({ space, name, chain }) => [sharedSlot(language.family, space, name), chain]);
+  const entries = kept.map(({ space, name, chain }): SharedEntry => [sharedSlot(language.family, space, name), chain]);
+  return [...new Map(entries.map((entry) => [entry.join("\n"), entry])).values()];
 }
 
 function referencesOf(reader: Reader, names: Localizer): Reference[] {

@@ -3,7 +3,7 @@ import type { Handler, Language } from "../languages/language.js";
 import { entryFor } from "../languages/table.js";
 import { assemble } from "./assemble.js";
 import { type Chain, Step, splitLast } from "./chain.js";
-import type { Facts } from "./facts.js";
+import { BARE_OUTLINE, type Facts } from "./facts.js";
 import { Reader } from "./reader.js";
 import { sectionsOf } from "./sections.js";
 import { withSyntaxTree } from "./syntax.js";
@@ -18,7 +18,7 @@ export async function extractFacts(path: string, text: string): Promise<Facts> {
     );
     if (facts) return facts;
   }
-  return { symbols: sectionsOf(path, text), outline: { keys: [], places: [] }, shared: [], references: [] };
+  return { symbols: sectionsOf(path, text), outline: BARE_OUTLINE, shared: [], references: [] };
 }
 
 function isMostlyErrors(root: Node): boolean {

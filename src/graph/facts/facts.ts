@@ -41,6 +41,9 @@ export interface Outline {
   places: [key: string, slots: [slot: string, chains: Chain[]][]][];
 }
 
+/** The outline of a file that defines nothing. It can still be imported. */
+export const BARE_OUTLINE: Outline = { keys: [MODULE_KEY], places: [] };
+
 /** An entry in a table that spans files. The chain is read in the file that made the entry. */
 export type SharedEntry = [slot: string, chain: Chain];
 

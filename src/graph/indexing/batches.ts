@@ -1,0 +1,60 @@
+import { availableParallelism } from "node:os";
+import type { Tree } from "../../workspace/tree.js";
+import loadFiles, { type Loaded, MAX_FILE_BYTES } from "./load.js";
+import type { Suspect } from "./scan.js";
+
+const BATCH_BYTES = 400_000;
+const BATCH_FILES = 100;
+/** Each worker compiles the parser afresh, which pays only with this much to read. */
+const BYTES_PER_WORKER = 2_000_000;
+/** Past this, the one thread that writes cannot keep up, and each worker still costs its memory. */
+const MAX_WORKERS = 8;
+
+/** The built file, also when this one runs from source: a worker cannot load TypeScript. */
+const WORKER = new URL("../../../dist/graph/indexing/load.js", import.meta.url);
+
+const workOf = ({ size }: Suspect) => (size > MAX_FILE_BYTES ? 0 : size);
+
+/** Reads and parses the files, on all cores if there is enough to do. Batches arrive in the order of `suspects`. */
+export async function* loadInBatches({ root }: Tree, suspects: Suspect[]): AsyncGenerator<Loaded[]> {
+  const batches = batchesOf(suspects);
+  const bytes = suspects.reduce((sum, suspect) => sum + workOf(suspect), 0);
+  const workers = Math.min(availableParallelism(), MAX_WORKERS, Math.floor(bytes / BYTES_PER_WORKER));
+  if (workers < 2) {
+    for (const batch of batches) yield await loadFiles({ root, suspects: batch });
+    return;
+  }
+
+  const { Tinypool } = await import("tinypool");
+  const pool = new Tinypool({ filename: WORKER.href, minThreads: workers, maxThreads: workers, execArgv: [] });
+  const running: Promise<Loaded[]>[] = [];
+  try {
+    for (const batch of batches) {
+      const result = pool.run({ root, suspects: batch });
+      // Its failure is raised when its turn comes, or not at all if the refresh has ended by then.
+      result.catch(() => {});
+      // Only a few batches run ahead of the writer, which bounds memory.
+      if (running.push(result) > 3 * workers) yield* running.splice(0, 1);
+    }
+    yield* running;
+  } finally {
+    await Promise.allSettled(running);
+    await pool.destroy();
+  }
+}
+
+function batchesOf(suspects: Suspect[]): Suspect[][] {
+  const batches: Suspect[][] = [];
+  let bytes = 0;
+  for (const suspect of suspects) {
+    const last = batches.at(-1);
+    if (last && last.length < BATCH_FILES && bytes < BATCH_BYTES) {
+      last.push(suspect);
+    } else {
+      batches.push([suspect]);
+      bytes = 0;
+    }
+    bytes += workOf(suspect);
+  }
+  return batches;
+}

@@ -1,0 +1,79 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import { asBuffer, type Blob, type Database, type Value } from "../../store/database.js";
+import { readText } from "../../workspace/files.js";
+import type { Tree } from "../../workspace/tree.js";
+import { BARE_OUTLINE } from "../facts/facts.js";
+import { entryFor } from "../languages/table.js";
+import { Catalog, type Source } from "../resolve/catalog.js";
+import { resolveFile } from "../resolve/edges.js";
+import type { Lookup } from "../resolve/lookups.js";
+import type { StoredFile } from "./scan.js";
+import { IDS_PER_FILE, idRange, STORED_KINDS } from "./schema.js";
+
+const FILES_PER_BATCH = 100;
+const FILES_PER_SCAN = 1000;
+
+/** The files whose last resolution made one of these lookups. */
+export function filesAffectedBy(db: Database, changed: ReadonlySet<Lookup>): string[] {
+  const affected: string[] = [];
+  const sql = `SELECT id, path, lookups FROM resolutions JOIN files ON id = file WHERE file > ? ORDER BY file LIMIT ${FILES_PER_SCAN}`;
+  for (let after = changed.size > 0 ? 0 : undefined; after !== undefined; ) {
+    const rows = db.all<{ id: number; path: string; lookups: Blob }>(sql, after);
+    for (const { path, lookups } of rows) {
+      // Copied, because a view needs its bytes aligned.
+      const made = new Int32Array(new Uint8Array(asBuffer(lookups)).buffer);
+      if (made.some((lookup) => changed.has(lookup))) affected.push(path);
+    }
+    after = rows.at(-1)?.id as number | undefined;
+  }
+  return affected;
+}
+
+/** Replaces the edges out of these files. */
+export async function link(
+  db: Database,
+  tree: Tree,
+  files: ReadonlyMap<string, StoredFile>,
+  paths: string[],
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const catalog = new Catalog(sourceOf(db, tree, files));
+  for (let start = 0; start < paths.length; start += FILES_PER_BATCH) {
+    const edgeRows: Value[][] = [];
+    for (const path of paths.slice(start, start + FILES_PER_BATCH)) {
+      const file = files.get(path)?.id;
+      const language = await entryFor(path)?.load();
+      if (file === undefined || !language) continue;
+      const facts = db.get<{ refs: string }>("SELECT refs FROM facts WHERE file = ?", file);
+      const { edges, lookups } = resolveFile(catalog, language, path, JSON.parse(facts?.refs ?? "[]"));
+      for (const { source, target, kind, guessed } of edges) {
+        edgeRows.push([source, target, 2 * STORED_KINDS.indexOf(kind) + Number(guessed)]);
+      }
+      db.run("DELETE FROM edges WHERE source BETWEEN ? AND ?", ...idRange(file));
+      db.run(
+        "REPLACE INTO resolutions VALUES (?, ?, ?)",
+        file,
+        edges.length,
+        new Uint8Array(Int32Array.from(lookups).buffer),
+      );
+    }
+    db.insert("edges", edgeRows);
+    await breathe();
+    signal?.throwIfAborted();
+  }
+}
+
+function sourceOf(db: Database, tree: Tree, files: ReadonlyMap<string, StoredFile>): Source {
+  const firstIds = new Map<string, number>();
+  for (const { path, id, skipped } of files.values()) if (skipped === null) firstIds.set(path, id * IDS_PER_FILE);
+  return {
+    firstIds,
+    outline(path) {
+      const row = db.get<{ outline: string }>("SELECT outline FROM facts WHERE file = ?", files.get(path)?.id ?? null);
+      return row ? JSON.parse(row.outline) : BARE_OUTLINE;
+    },
+    shared: (slot) =>
+      db.all("SELECT path, chain FROM shared JOIN files ON id = file WHERE slot = ? ORDER BY path, chain", slot),
+    text: (path) => readText(tree, path),
+  };
+}

@@ -1,0 +1,71 @@
+import { hash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { decode } from "../../workspace/encoding.js";
+import { extractFacts } from "../facts/extract.js";
+import type { FileSymbol } from "../facts/facts.js";
+import { packTerms } from "../terms.js";
+import type { Suspect } from "./scan.js";
+import { IDS_PER_FILE } from "./schema.js";
+
+export interface Parsed {
+  symbols: FileSymbol[];
+  terms: Uint8Array;
+  /** As the JSON that is stored. Absent for a file that is only sections. */
+  facts?: { outline: string; shared: string; references: string };
+}
+
+export type Loaded = { path: string; stamp: string; hash: string } & (
+  | { outcome: "unchanged" }
+  | { outcome: "skipped"; reason: string }
+  | ({ outcome: "parsed" } & Parsed)
+);
+
+/** Larger files are data or generated, and one of them would take longer than a thousand others. */
+export const MAX_FILE_BYTES = 2 ** 20;
+const MINIFIED_NAME = /[.-]min\.(m?js|css)$|\.(m?js|css|d\.ts)\.map$/;
+const MINIFIED_LINE_LENGTH = 500;
+
+/** Runs in a worker, or in line for a small refresh. */
+export default async function loadFiles({ root, suspects }: { root: string; suspects: Suspect[] }): Promise<Loaded[]> {
+  const loaded: Loaded[] = [];
+  for (const suspect of suspects) loaded.push(await loadFile(root, suspect));
+  return loaded;
+}
+
+async function loadFile(root: string, { path, stamp, size, knownHash }: Suspect): Promise<Loaded> {
+  const bytes = size > MAX_FILE_BYTES ? "larger than 1 MB" : read(join(root, path));
+  const file = { path, stamp, hash: typeof bytes === "string" ? bytes : hash("sha1", bytes, "base64") };
+  if (file.hash === knownHash) return { ...file, outcome: "unchanged" };
+  const skip = (reason: string): Loaded => ({ ...file, outcome: "skipped", reason });
+  if (typeof bytes === "string") return skip(bytes);
+  const text = decode(bytes)?.text;
+  if (text === undefined) return skip("binary");
+  if (isMinified(path, text)) return skip("minified");
+
+  const { symbols, outline, shared, references } = await extractFacts(path, text);
+  if (symbols.length > IDS_PER_FILE) return skip("too many symbols");
+  const facts =
+    outline.places.length + shared.length + references.length > 0 || outline.keys.length > 1
+      ? { outline: JSON.stringify(outline), shared: JSON.stringify(shared), references: JSON.stringify(references) }
+      : undefined;
+  return { ...file, outcome: "parsed", symbols, terms: packTerms(path, text, symbols), facts };
+}
+
+function read(file: string): Buffer | "unreadable" {
+  try {
+    return readFileSync(file);
+  } catch {
+    return "unreadable";
+  }
+}
+
+/** Prose may keep each paragraph on one line, so it is not judged by the length of its lines. */
+function isMinified(path: string, text: string): boolean {
+  if (MINIFIED_NAME.test(path)) return true;
+  if (text.length < 4 * MINIFIED_LINE_LENGTH || /\.(md|mdx|markdown|rst|txt)$/i.test(path)) return false;
+  const enough = text.length / MINIFIED_LINE_LENGTH;
+  let lines = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && lines < enough; at = text.indexOf("\n", at + 1)) lines++;
+  return lines < enough;
+}

@@ -1,0 +1,116 @@
+import { type Chain, isName, Step, splitLast } from "../facts/chain.js";
+import { kindOfKey, MODULE_KEY, type Reference, Space } from "../facts/facts.js";
+import type { Language } from "../languages/language.js";
+import type { Edge, EdgeKind } from "../symbol.js";
+import type { Catalog } from "./catalog.js";
+import { evaluator } from "./evaluate.js";
+import type { Lookup } from "./lookups.js";
+import { asTypes, asValues, isKind, isOutside, itself, type Value } from "./value.js";
+
+/** With more candidates than this, a guess is more often wrong than useful. */
+const MAX_GUESSES = 3;
+
+interface Target {
+  value: Value;
+  kind: EdgeKind;
+  guessed?: boolean;
+}
+
+/** The edges out of one file, and all that was looked up to find them. */
+export function resolveFile(
+  catalog: Catalog,
+  language: Language,
+  path: string,
+  references: Reference[],
+): { edges: Edge[]; lookups: Set<Lookup> } {
+  catalog.startFile();
+  const targetsOf = targetFinder(catalog, language, path);
+  const firstId = catalog.place(path, MODULE_KEY).id ?? 0;
+  const edges = new Map<string, Edge>();
+  for (const [index, referenceKind, chain] of references) {
+    const source = firstId + index;
+    for (const { value, kind, guessed = false } of targetsOf[referenceKind](chain)) {
+      const target = value.as === "itself" && value.wrappers === "" ? catalog.idOf(value.place) : undefined;
+      if (target === undefined || (target === source && kind !== "calls")) continue;
+      // A mere reference says nothing more where there is another edge between the two.
+      const pair = `${source} ${target}`;
+      const key = kind === "references" ? pair : `${pair} ${kind}`;
+      if (edges.get(key)?.guessed !== false) edges.set(key, { source, target, kind, guessed });
+    }
+  }
+  for (const { source, target, kind, guessed } of edges.values()) {
+    if (kind !== "references" && !guessed) edges.delete(`${source} ${target}`);
+  }
+  return { edges: [...edges.values()], lookups: catalog.lookups };
+}
+
+function targetFinder(
+  catalog: Catalog,
+  language: Language,
+  path: string,
+): Record<Reference[1], (chain: Chain) => Target[]> {
+  const { evaluate, callees, expand, find, sharedValues } = evaluator(catalog, language);
+  const targets = (values: Value[], kind: EdgeKind): Target[] => values.map((value) => ({ value, kind }));
+
+  function calls(chain: Chain): Target[] {
+    const [callee, step] = splitLast(chain);
+    const named = asValues(evaluate(path, callee));
+    if (named.length === 0) return guesses(callee);
+    const run = callees(named, step).filter((value) => !isOutside(value));
+    const known = run.filter((value) => value.as === "itself" && catalog.idOf(value.place) !== undefined);
+    // A constant that holds what cannot be followed, such as a wrapped function, is itself what is called.
+    const reached = known.length > 0 ? known : named.filter((value) => isKind(value, ["constant"]));
+    if (reached.length > MAX_GUESSES) return [];
+    return reached
+      .flatMap((value) =>
+        isKind(value, ["class"]) || step.startsWith(Step.construct) ? creation(value, step) : targets([value], "calls"),
+      )
+      .map((target) => ({ ...target, guessed: reached.length > 1 }));
+  }
+
+  function creation(type: Value, step: string): Target[] {
+    const constructors = language.constructors.map((name) => find(type, name)).find((found) => found) ?? [];
+    return [{ value: type, kind: "instantiates" }, ...targets(callees(constructors, step), "calls")];
+  }
+
+  /** A method called on something of unknown type, where few methods in the tree have its name. */
+  function guesses(callee: Chain): Target[] {
+    const [receiver, name] = splitLast(callee);
+    if (receiver === "" || !isName(name) || language.builtInMethods.has(name)) return [];
+    if (evaluate(path, receiver).some((value) => find(value, name))) return [];
+    return (
+      sharedValues(Space.methods, name, MAX_GUESSES)?.map((value) => ({ value, kind: "calls", guessed: true })) ?? []
+    );
+  }
+
+  function baseTypes(chain: Chain): Value[] {
+    return asTypes(evaluate(path, chain)).flatMap((value) => {
+      const classes = expand(value).filter((each) => isKind(each, ["class"]));
+      return classes.length > 0 ? classes : [value];
+    });
+  }
+
+  return {
+    calls,
+    imports(chain) {
+      const modules = (value: Value) =>
+        isKind(value, ["module"]) ? itself(catalog.place(value.place.path, MODULE_KEY)) : value;
+      return targets(evaluate(path, chain).map(modules), "imports");
+    },
+    extends: (chain) => targets(baseTypes(chain), "extends"),
+    implements: (chain) => targets(baseTypes(chain), "implements"),
+    overrides: (chain) =>
+      targets(
+        evaluate(path, chain).filter((value) => isKind(value, ["method"])),
+        "overrides",
+      ),
+    references(chain) {
+      const [type, step] = splitLast(chain);
+      const values = step === Step.instance ? asTypes(evaluate(path, type)) : asValues(evaluate(path, chain));
+      return targets(
+        values.filter(({ place }) => kindOfKey(place.key) !== "module"),
+        "references",
+      );
+    },
+  };
+}

@@ -1,0 +1,126 @@
+import { type Chain, EXTERNAL, isName, namespace, Root, Step, specifierOf, splitLast, THIS } from "../facts/chain.js";
+import { EXPORTS_KEY, MODULE_KEY, Slot, withoutOrdinal } from "../facts/facts.js";
+import type { Language } from "../languages/language.js";
+import type { Catalog } from "./catalog.js";
+import { memberFinder } from "./members.js";
+import { memoize } from "./memo.js";
+import { asTypes, asValues, distinct, isKind, isOutside, itself, OUTSIDE, type Value } from "./value.js";
+
+export type Evaluator = ReturnType<typeof evaluator>;
+
+/** Works out what chains stand for. Make one for each file: what it remembers would hide lookups from the next. */
+export function evaluator(catalog: Catalog, language: Language) {
+  const evaluate = memoize<string, Value[]>([], (path, chain): Value[] => {
+    const [before, last] = splitLast(chain);
+    return distinct(before === "" ? rootValues(path, last) : stepValues(path, before, last));
+  });
+  const members = memberFinder(catalog, language, evaluate);
+  const { expand } = members;
+
+  function rootValues(path: string, root: string): Value[] {
+    if (isName(root)) return members.lexical(catalog.place(path, MODULE_KEY), root);
+    if (root.startsWith(Root.place)) return [itself(catalog.place(path, root.slice(Root.place.length)))];
+    if (root.startsWith(Root.namespace)) return [itself(catalog.place("", root))];
+    if (!root.startsWith(Root.module)) return root === EXTERNAL ? [OUTSIDE] : [];
+    const target = catalog.module(language, specifierOf(root), path);
+    if (!target) return [OUTSIDE];
+    if ("namespace" in target) return evaluate("", namespace(target.namespace));
+    return [itself(catalog.place(target.path, language.explicitExports ? EXPORTS_KEY : MODULE_KEY))];
+  }
+
+  function stepValues(path: string, before: Chain, step: string): Value[] {
+    const values = evaluate(path, before);
+    if (isName(step)) return asValues(values).flatMap((value) => members.memberOf(value, step));
+    if (step.startsWith(Step.call)) return fromCollection(path, before) ?? callees(values, step).flatMap(resultOf);
+    if (step.startsWith(Step.construct)) return asValues(values).flatMap(construct);
+    if (step.startsWith(Step.lexical))
+      return values.flatMap(({ place }) => members.lexical(place, step.slice(Step.lexical.length)));
+    switch (step) {
+      case Step.instance:
+        return asTypes(values).flatMap(instantiate);
+      case Step.classOf:
+        return values.flatMap(expand).map((value) => itself(value.place));
+      case Step.super:
+        return values.map((value) => ({ ...value, as: "super" }));
+      case Step.list:
+        return values.map((value) => ({ ...value, wrappers: `${value.wrappers}l` }));
+      case Step.promise:
+        return values.map((value) => ({ ...value, wrappers: `${value.wrappers}p` }));
+      case Step.element:
+        return values.flatMap(expand).flatMap((value) => unwrap(value, "l") ?? []);
+      case Step.await:
+        return values.flatMap((value) => expand(value).flatMap((each) => unwrap(each, "p") ?? each));
+      default:
+        return [];
+    }
+  }
+
+  /** What a built-in method of a collection returns, as `items.find(…)` returns an element. */
+  function fromCollection(path: string, callee: Chain): Value[] | undefined {
+    const [receiver, name] = splitLast(callee);
+    const gives = receiver === "" ? undefined : language.collectionMethods.get(name);
+    if (!gives) return undefined;
+    const lists = evaluate(path, receiver)
+      .flatMap(expand)
+      .filter((value) => value.wrappers.endsWith("l"));
+    if (lists.length === 0) return undefined;
+    return gives === "same" ? lists : lists.flatMap((list) => unwrap(list, "l") ?? []);
+  }
+
+  function instantiate(type: Value): Value[] {
+    if (type.as !== "itself" || isOutside(type)) return [type];
+    if (isKind(type, ["extension"])) return members.extended(type.place).flatMap(instantiate);
+    const aliasedClasses = isKind(type, ["constant", "module"])
+      ? expand(type).filter((value) => isKind(value, ["class", "function"]))
+      : [];
+    return (aliasedClasses.length > 0 ? aliasedClasses : [type]).map(({ place }) => ({
+      place,
+      as: "instance",
+      wrappers: "",
+    }));
+  }
+
+  function construct(type: Value): Value[] {
+    return isOutside(type)
+      ? [type]
+      : expand(type)
+          .filter((value) => isKind(value, ["class", "function"]))
+          .flatMap(instantiate);
+  }
+
+  function resultOf(callee: Value): Value[] {
+    if (isOutside(callee)) return [callee];
+    if (isKind(callee, ["class"])) return instantiate(callee);
+    const { place, receiver } = callee;
+    return (catalog.slot(place, Slot.returns) ?? []).flatMap((chain) => {
+      if (chain !== THIS) return evaluate(place.path, chain);
+      return receiver ? [receiver.as === "super" ? { ...receiver, as: "instance" } : receiver] : [];
+    });
+  }
+
+  /** What a call runs: aliases are followed, and of several definitions with one name, the last that fits is taken. */
+  function callees(values: Value[], step: string): Value[] {
+    const targets = asValues(values).flatMap((value) => {
+      const followed = isKind(value, ["constant", "module"]) ? expand(value) : [];
+      return followed.length > 0 ? followed : [value];
+    });
+    if (targets.length < 2) return targets;
+    const fitting = targets.filter((target) => accepts(target, Number.parseInt(step.replace(/^\D+/, ""), 10)));
+    const byName = (fitting.length > 0 ? fitting : targets).map((target): [string, Value] => [
+      `${target.place.path} ${withoutOrdinal(target.place.key)}`,
+      target,
+    ]);
+    return [...new Map(byName).values()];
+  }
+
+  function accepts({ place }: Value, argumentCount: number): boolean {
+    const [least = 0, most = Infinity] = catalog.slot(place, Slot.arity)?.[0]?.split(" ").map(Number) ?? [];
+    return !(argumentCount < least || argumentCount > most);
+  }
+
+  return { evaluate, callees, ...members };
+}
+
+function unwrap(value: Value, wrapper: string): Value | undefined {
+  return value.wrappers.endsWith(wrapper) ? { ...value, wrappers: value.wrappers.slice(0, -1) } : undefined;
+}
