@@ -1,0 +1,182 @@
+import { importSpans, parseSymbols, syntaxErrors } from "../graph/parse.js";
+import type { ParsedSymbol, SymbolKind } from "../graph/symbol.js";
+import { indentOf, marginOf, widthOf } from "./indent.js";
+import { commentLines, isPython, scanLines } from "./scan.js";
+import { linesOf } from "./source.js";
+
+/** A symbol as a fence writes it. */
+export interface Definition {
+  /** Qualified as far as the fence shows. */
+  name: string;
+  kind: SymbolKind;
+  signature: string;
+  lines: string[];
+  /** The comment just above it. */
+  comment: string[];
+  members: Definition[];
+  /** It can only be the member of a class. */
+  isMember: boolean;
+}
+
+/** What a fence of code holds. */
+export interface Fence {
+  lines: readonly string[];
+  imports: string[][];
+  definitions: Definition[];
+  /** Lines of code that are in no definition and no import. */
+  loose: string[];
+  /** The first line that does not parse. */
+  errorLine: number | undefined;
+}
+
+interface Reading {
+  symbols: ParsedSymbol[];
+  errors: number[];
+}
+
+const WRAPPER = "KeyholeWrapper";
+const BINDING = /^(?:[a-z]+ )*([\w$#]+)\s*(?::[^=]+)?=(?![=>])/;
+
+export function lastName(name: string): string {
+  return name.slice(name.lastIndexOf(".") + 1);
+}
+
+export function parentName(name: string): string {
+  return name.slice(0, Math.max(0, name.lastIndexOf(".")));
+}
+
+export function isCallable({ kind }: { kind: SymbolKind }): boolean {
+  return kind === "function" || kind === "method";
+}
+
+export async function symbolsOf(path: string, lines: readonly string[]): Promise<ParsedSymbol[]> {
+  return (await parseSymbols(path, `${lines.join("\n")}\n`)).filter((symbol) => symbol.kind !== "module");
+}
+
+export function contains(outer: ParsedSymbol, inner: ParsedSymbol): boolean {
+  const isWithin = outer.startLine <= inner.startLine && inner.endLine <= outer.endLine;
+  return isWithin && (inner.name.startsWith(`${outer.name}.`) || outer.startLine < inner.startLine);
+}
+
+/** Reads a fence as code in the language of `path`. */
+export async function readFence(path: string, lines: readonly string[]): Promise<Fence> {
+  const margin = marginOf(path, lines);
+  const flush = lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line));
+  const code = flush.map((line) => withoutEllipsis(path, line));
+  const imports = (await importSpans(path, opened(path, code))).filter(
+    ({ startLine }) => indentOf(code[startLine - 1]) === "",
+  );
+  const plain = await read(path, without(code, imports));
+  const { symbols, errors, members } = (await readAsMembers(path, without(code, imports), plain)) ?? {
+    ...plain,
+    members: [],
+  };
+
+  const all = withBindings(path, without(flush, imports), symbols).map((symbol) => widen(path, lines, symbol));
+  const comments = commentLines(path, lines);
+  const define = (inside: ParsedSymbol[]): Definition[] =>
+    inside
+      .filter((symbol) => !inside.some((outer) => contains(outer, symbol)))
+      .map((symbol) => ({
+        name: symbol.name,
+        kind: symbol.kind,
+        signature: symbol.signature,
+        lines: linesOf(lines, symbol),
+        comment: lines.slice(commentStart(comments, symbol.startLine - 1), symbol.startLine - 1),
+        members: isCallable(symbol) ? [] : define(inside.filter((inner) => contains(symbol, inner))),
+        isMember: members.some((member) => member.startLine === symbol.startLine),
+      }));
+  const rest = without(code, [...imports, ...all]);
+  return {
+    lines,
+    imports: imports.map((span) => linesOf(flush, span)),
+    definitions: define(all),
+    loose: scanLines(path, rest).flatMap(({ code }, index) => (code ? [rest[index]?.trim() ?? ""] : [])),
+    errorLine: errors[0],
+  };
+}
+
+/** Where the comment that ends just above `index` starts. */
+export function commentStart(comments: readonly boolean[], index: number): number {
+  let start = index;
+  while (comments[start - 1]) start--;
+  return start;
+}
+
+/** A neighbour shown as `f() { ... }` must not spoil the parse of the code beside it. */
+function withoutEllipsis(path: string, line: string): string {
+  return isPython(path) ? line : line.replace(/\{\s*(\.\.\.|…)\s*\}/, "{}").replace(/^\s*(\.\.\.|…)\s*$/, "");
+}
+
+function without(lines: readonly string[], spans: readonly { startLine: number; endLine: number }[]): string[] {
+  return lines.map((line, index) =>
+    spans.some((span) => index >= span.startLine - 1 && index < span.endLine) ? "" : line,
+  );
+}
+
+/** PHP is code only after its opening tag. */
+function opened(path: string, lines: readonly string[]): string {
+  const text = `${lines.join("\n")}\n`;
+  return path.endsWith(".php") && !text.includes("<?php") ? `<?php ${text}` : text;
+}
+
+async function read(path: string, lines: readonly string[]): Promise<Reading> {
+  const text = opened(path, lines);
+  return {
+    symbols: (await parseSymbols(path, text)).filter((symbol) => symbol.kind !== "module"),
+    errors: (await syntaxErrors(path, text)).map((error) => error.line),
+  };
+}
+
+/** In most languages with braces a method does not parse on its own, so what did not is tried again inside a class. */
+async function readAsMembers(path: string, code: readonly string[], plain: Reading) {
+  if (isPython(path) || (plain.errors.length === 0 && plain.symbols.length > 0)) return undefined;
+  const isSound = (symbol: ParsedSymbol) =>
+    indentOf(code[symbol.startLine - 1]) === "" &&
+    !/^(public|private|protected|static)\b/.test(code[symbol.startLine - 1] ?? "") &&
+    !plain.errors.some((line) => line >= symbol.startLine && line <= symbol.endLine);
+  const sound = plain.symbols.filter(isSound);
+  const wrapped = await read(path, [`class ${WRAPPER} {`, ...without(code, sound), "}"]);
+  const members = wrapped.symbols
+    .filter((symbol) => symbol.name.startsWith(`${WRAPPER}.`))
+    .map((symbol) => ({
+      ...symbol,
+      name: symbol.name.slice(WRAPPER.length + 1),
+      startLine: symbol.startLine - 1,
+      endLine: Math.min(symbol.endLine - 1, code.length),
+    }));
+  const isBetter = wrapped.errors.length < plain.errors.length || sound.length === 0;
+  if (members.length === 0 || !isBetter) return undefined;
+  const kept = plain.symbols.filter((symbol) => sound.some((outer) => outer === symbol || contains(outer, symbol)));
+  return { symbols: [...kept, ...members], errors: wrapped.errors.map((line) => Math.max(1, line - 1)), members };
+}
+
+/** A variable or field is no symbol to the parser, but new code may need it. */
+function withBindings(path: string, lines: readonly string[], symbols: ParsedSymbol[]): ParsedSymbol[] {
+  const bindings = scanLines(path, lines).flatMap(({ code, inString, depth }, index): ParsedSymbol[] => {
+    const name = inString ? undefined : BINDING.exec(code)?.[1];
+    const around = symbols.filter((symbol) => symbol.startLine <= index + 1 && index < symbol.endLine);
+    const owner = around.at(-1);
+    const isFree = owner
+      ? around.every((symbol) => symbol.kind === "class") && depth <= (isPython(path) ? 0 : around.length)
+      : depth === 0 && indentOf(lines[index]) === "";
+    if (!name || !isFree) return [];
+    const span = { path, startLine: index + 1, endLine: index + 1 };
+    return [{ ...span, name: owner ? `${owner.name}.${name}` : name, kind: "constant", signature: code }];
+  });
+  return [...symbols, ...bindings].sort((one, other) => one.startLine - other.startLine);
+}
+
+/** After a syntax error the parser may end a symbol early. Its tail must not be lost, but reach the syntax check. */
+function widen(path: string, lines: readonly string[], symbol: ParsedSymbol): ParsedSymbol {
+  if (symbol.kind === "section") return symbol;
+  const own = lines.slice(symbol.startLine - 1);
+  let { endLine } = symbol;
+  for (const [offset, { code, inString, depth }] of scanLines(path, own).entries()) {
+    const line = symbol.startLine + offset;
+    if (line <= endLine || !code) continue;
+    if (!inString && depth === 0 && widthOf(own[offset]) <= widthOf(own[0])) break;
+    endLine = line;
+  }
+  return { ...symbol, endLine };
+}

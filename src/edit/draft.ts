@@ -1,0 +1,126 @@
+import { codeOf, KeyholeError, messageOf } from "../errors.js";
+import type { FileChange } from "../memory/journal.js";
+import { decode, type Encoding, encode } from "../workspace/encoding.js";
+import { readBytes } from "../workspace/files.js";
+import { type Tree, treePath } from "../workspace/tree.js";
+import { newPlaceholder } from "./placeholders.js";
+import { clip, type EditOptions, type Proposal, Refusal } from "./proposal.js";
+import { testPartChanged } from "./protection.js";
+import { pairLines, type Source, toSource, toText } from "./source.js";
+import { errorLines } from "./syntax.js";
+
+/** A file as it is on disk. One that does not exist has no bytes and no lines. */
+export interface Original {
+  readonly path: string;
+  readonly bytes: Buffer | undefined;
+  readonly text: string;
+  readonly encoding: Encoding;
+  readonly source: Source;
+  errorCount(): Promise<number>;
+}
+
+/** A file as the reply's edits so far leave it. */
+export interface Draft {
+  readonly path: string;
+  readonly original: Original;
+  source: Source;
+  deleted: boolean;
+  /** What the reply has already rewritten, by name, to catch a second version. */
+  readonly rewritten: Map<string, { old: readonly string[]; now: readonly string[] }>;
+  readonly notes: string[];
+}
+
+/** `path` is one that `allowPath` returned. */
+export function readOriginal(tree: Tree, path: string): Original {
+  const bytes = readBytes(tree, path);
+  const decoded = bytes ? decode(bytes) : { text: "", encoding: "utf8" as const };
+  if (!decoded) throw new Refusal("forbidden", `${path} is not a text file, so it cannot be edited.`);
+  let errorCount: Promise<number> | undefined;
+  return {
+    path,
+    bytes,
+    ...decoded,
+    source: toSource(decoded.text),
+    errorCount: () => {
+      errorCount ??= errorLines(path, decoded.text).then((lines) => lines.length);
+      return errorCount;
+    },
+  };
+}
+
+export function startDraft(original: Original): Draft {
+  return { path: original.path, original, source: original.source, deleted: false, rewritten: new Map(), notes: [] };
+}
+
+export function checkFresh({ path, text }: Original, { shown }: EditOptions): void {
+  const seen = shown?.get(path);
+  if (seen === undefined || seen === text || seen === text.replaceAll("\r\n", "\n")) return;
+  throw staleRefusal(path);
+}
+
+export function staleRefusal(path: string): Refusal {
+  return new Refusal("stale", `${path} has changed since it was read. Read it again.`);
+}
+
+export function checkComplete({ path, original, source }: Draft): void {
+  const placeholder = newPlaceholder(path, original.source.lines, source.lines);
+  if (placeholder === undefined) return;
+  throw new Refusal(
+    "incomplete",
+    `\`${clip(placeholder)}\` is not code. Write the code out in full, and nothing else.`,
+  );
+}
+
+/** A file that was already broken may stay so, but may not get worse. */
+export async function checkSyntax({ path, original, source }: Draft): Promise<void> {
+  const errors = await errorLines(path, toText(source));
+  if (errors.length === 0 || errors.length <= (await original.errorCount())) return;
+  const firstChanged = pairLines(original.source.lines, source.lines).findIndex((old, index) => old !== index) + 1;
+  const line = Math.min(errors.find((error) => error >= firstChanged) ?? errors.at(-1) ?? 1, source.lines.length);
+  throw syntaxRefusal(path, line, source.lines[line - 1]);
+}
+
+export function syntaxRefusal(path: string, line: number, text = ""): Refusal {
+  return new Refusal("syntax", `The edit leaves a syntax error in ${path} at line ${line}: ${clip(text.trim())}`);
+}
+
+/** Runs `build`, checks the drafts that it returns, and turns whatever refuses along the way into the answer. */
+export async function propose(tree: Tree, options: EditOptions, build: () => Promise<Draft[]>): Promise<Proposal> {
+  try {
+    const drafts = await build();
+    const changes: FileChange[] = [];
+    for (const draft of drafts) {
+      const change = await finish(tree, draft, options);
+      if (change) changes.push(change);
+    }
+    const notes = [...new Set(drafts.flatMap((draft) => draft.notes))];
+    if (changes.length > 0) return { ok: true, changes, notes };
+    return { ok: false, reason: "unchanged", error: ["The edit leaves the code as it was.", ...notes].join(" ") };
+  } catch (error) {
+    if (error instanceof Refusal) return { ok: false, reason: error.reason, error: error.message };
+    const isRefusedByPolicyOrSystem = error instanceof KeyholeError ? error.kind === "refused" : codeOf(error);
+    if (isRefusedByPolicyOrSystem) return { ok: false, reason: "forbidden", error: messageOf(error) };
+    throw error;
+  }
+}
+
+async function finish(tree: Tree, draft: Draft, options: EditOptions): Promise<FileChange | undefined> {
+  const { path, original, source, deleted } = draft;
+  const text = deleted ? "" : toText(source);
+  const untouched = original.bytes ? !deleted && text === original.text : deleted || source === original.source;
+  if (untouched) return undefined;
+
+  const scope = options.scope && treePath(tree, options.scope);
+  if (options.scope && scope !== "" && !path.startsWith(`${scope}/`)) {
+    throw new Refusal("forbidden", `${path} is outside ${options.scope}. Change only files in that folder.`);
+  }
+  const testPart = testPartChanged(path, original.bytes && original.text, text);
+  if (testPart && options.protectTests) {
+    throw new Refusal("forbidden", `The edit changes ${testPart} (${path}). Fix the code under test instead.`);
+  }
+  if (testPart) draft.notes.push(`The edit changes ${testPart} (${path}).`);
+  if (deleted) return { path, before: original.bytes, after: undefined };
+
+  await checkSyntax(draft);
+  return { path, before: original.bytes, after: encode({ text, encoding: original.encoding }) };
+}

@@ -1,0 +1,75 @@
+import { languageOf } from "../graph/parse.js";
+
+/** The place that a reply names for some code. */
+export interface Label {
+  name: string;
+  /** `heading` is a name on a line of its own. `mention` is a file that a sentence speaks of: a hint, no more. */
+  by: "edit" | "create" | "heading" | "mention";
+}
+
+export type IsFile = (name: string) => boolean;
+
+const TEXT_FILE = /\.(md|rst|txt|jsonc?|ya?ml|toml|ini|cfg|xml|html?|s?css|sh|sql|csv|vue|svelte|env|pem|key)$/i;
+const VERB = /^(edit|create|delete):?\s+(.+)$/i;
+
+export function looksLikePath(name: string): boolean {
+  if (/[\s(){}=;,<>|*"'`]|:\/\//.test(name)) return false;
+  return languageOf(name) !== undefined || TEXT_FILE.test(name) || /^\.?\.?\/|^\.[a-z]|\/.*\.\w+$/.test(name);
+}
+
+/** A line such as `edit src/a.py::f`. A sentence that starts with the same word is not one. */
+export function readVerb(line: string, isFile: IsFile): { verb: string; name: string } | undefined {
+  const [, written = "", rest] = VERB.exec(undecorated(line)) ?? [];
+  if (rest === undefined) return undefined;
+  const [verb, name] = [written.toLowerCase(), undecorated(rest)];
+  // "Delete a.py" in a list of steps is advice, and deleting is too much to do on a guess.
+  if (verb === "delete" && !/^`?delete /.test(line.trim())) return undefined;
+  const isSpacedPath = !/^(a|an|the|new|file)\s/i.test(name) && looksLikePath(name.replaceAll(" ", "_"));
+  const isWord = verb !== "delete" && verb === written && /^\S+$/.test(name);
+  const isNamed = isFile(name) || looksLikePath(name) || isWord || (verb === written && isSpacedPath);
+  return isNamed ? { verb, name } : undefined;
+}
+
+/** A line that is a file name or `path::symbol`, perhaps as a heading, in bold or after "File:". */
+export function readHeading(line: string, isFile: IsFile): Label | undefined {
+  const verb = readVerb(line, isFile);
+  if (verb?.verb === "edit" || verb?.verb === "create") return { name: verb.name, by: verb.verb };
+  const name = undecorated(undecorated(line).replace(/^(file ?(name|path)?|path)\W{0,2}:/i, ""));
+  const file = name.split("::")[0] ?? "";
+  return isFile(file) || looksLikePath(file) ? { name, by: "heading" } : undefined;
+}
+
+/** The one file that a sentence names, as in "Change `a.py` like this:". */
+export function readMention(line: string, isFile: IsFile): Label | undefined {
+  const words = line.split(/\s+/).map((word) => undecorated(word.replace(/[,.:;)]+$|^\(/g, "")));
+  const [name, other] = new Set(words.filter((word) => looksLikePath(word)));
+  if (name === undefined || other !== undefined) return undefined;
+  if (isFile(name)) return { name, by: "mention" };
+  return /\bcreate\b.*\bfile\b|\bnew file\b/i.test(line) ? { name, by: "heading" } : undefined;
+}
+
+/** As in "python src/a.py", "python:src/a.py" or `js title="a.js"` after the opening marks. */
+export function readInfo(info: string, isFile: IsFile): Label | undefined {
+  const name = info.replace(/^(?!edit |create )[\w+#-]+(\s+|:(?!:))(\w+=)?/, "");
+  // A lone word is the language, even if a file has that name.
+  return /^[\w+#-]*$/.test(name) ? undefined : readHeading(name, isFile);
+}
+
+/** A first line of a fence that names its file, bare or as a comment. */
+export function readFirstLine(line: string, isFile: IsFile): Label | undefined {
+  if (line.startsWith("#!")) return undefined;
+  const uncommented = line.trim().replace(/^(#|\/\/|\/\*|<!--|--)\s*|\s*(\*\/|-->)$/g, "");
+  const label = readHeading(uncommented, isFile);
+  if (uncommented !== line.trim()) return label?.by === "heading" ? label : undefined;
+  // A list of files, such as .gitignore, starts with a name too.
+  const file = label?.name.split("::")[0] ?? "";
+  return label?.by !== "heading" || (/^\w/.test(file) && languageOf(file)) ? label : undefined;
+}
+
+function undecorated(text: string): string {
+  return text
+    .trim()
+    .replace(/^(#+|[-*]|\d+\.)\s+/, "")
+    .replace(/^[*`"'\s]+|[*`"':\s]+$/g, "")
+    .replace(/(:\d+(-\d+)?| \(lines? [\d-]+\))$/, "");
+}

@@ -1,0 +1,96 @@
+import type { ParsedSymbol } from "../graph/symbol.js";
+import { contains, isCallable, symbolsOf } from "./definitions.js";
+import { checkComplete, checkSyntax, type Draft } from "./draft.js";
+import { indentOf } from "./indent.js";
+import { Refusal } from "./proposal.js";
+import { statementsOf } from "./python-layout.js";
+import { isPython, scanLines } from "./scan.js";
+import { linesOf, type Splice, spliced, toSource } from "./source.js";
+
+// A model leaves things out. What it merely did not repeat is put back; what would be lost is refused.
+
+const VISIBILITY = /^(export (default )?|pub(\([^)]*\))? )/;
+
+/** A rewrite with the decorators, `export` and docstrings of the old lines, where it has none of its own. */
+export function withOmitted(path: string, old: readonly string[], now: readonly string[]): string[] {
+  const lines = isPython(path) ? withDocstrings(path, old, now) : [...now];
+  const [oldStart, start] = [declarationStart(path, old), declarationStart(path, lines)];
+  const declaration = lines[start] ?? "";
+  const visibility = VISIBILITY.exec(old[oldStart]?.trimStart() ?? "")?.[0];
+  if (visibility && !VISIBILITY.test(declaration.trimStart())) {
+    lines[start] = indentOf(declaration) + visibility + declaration.trimStart();
+  }
+  return start === 0 ? [...old.slice(0, oldStart), ...lines] : lines;
+}
+
+/** The index of the first line after any decorators, attributes and comments. */
+export function declarationStart(path: string, lines: readonly string[]): number {
+  const isDeclaration = ({ code, depth }: { code: string; depth: number }) =>
+    depth === 0 && code !== "" && !/^(@[\w.]+(\(.*|$)|#?\[)/.test(code);
+  return Math.max(0, scanLines(path, lines).findIndex(isDeclaration));
+}
+
+function withDocstrings(path: string, old: readonly string[], now: readonly string[]): string[] {
+  const originals = docstringsOf(path, old);
+  const words = (lines: readonly string[]) =>
+    lines
+      .join(" ")
+      .replace(/^\s*[ru]?["']+|[\s"'.…]+$/gi, "")
+      .replace(/\s+/g, " ")
+      .trim();
+  const splices = docstringsOf(path, now).flatMap(({ name, start, lines, indent }): Splice[] => {
+    const index = originals.findIndex((original) => original.name === name);
+    const [original] = index < 0 ? [] : originals.splice(index, 1);
+    if (!original?.lines.length || original.indent !== indent) return [];
+    return words(original.lines).startsWith(words(lines))
+      ? [{ start, count: lines.length, lines: original.lines }]
+      : [];
+  });
+  return [...spliced(toSource(`${now.join("\n")}\n`), ...splices).lines];
+}
+
+/** For each function and class, its docstring's lines, or the place where they would start. */
+function docstringsOf(path: string, lines: readonly string[]) {
+  return statementsOf(path, lines).flatMap((header, index, statements) => {
+    const name = /^(?:async def|def|class) (\w+).*:$/.exec(header.code)?.[1];
+    const first = statements[index + 1];
+    if (!name || !first) return [];
+    const docstring = /^[ru]?""$/i.test(first.code) ? lines.slice(first.line - 1, first.endLine) : [];
+    return [
+      { name, indent: first.indent, start: docstring.length > 0 ? first.line - 1 : header.endLine, lines: docstring },
+    ];
+  });
+}
+
+/** A function with a signature and no body to speak of, as an outline shows it. */
+export function isStub(path: string, lines: readonly string[]): boolean {
+  let code = scanLines(path, lines.slice(declarationStart(path, lines)))
+    .map((line) => line.code)
+    .join("\n");
+  for (let before = ""; before !== code; ) [before, code] = [code, code.replace(/\([^()]*\)|\[[^[\]]*\]/g, "")];
+  if (isPython(path)) return /^[^:]*(:\s*([ru]?"\s*"\s*)?(\.\.\.|…|pass)?)?$/i.test(code.trim());
+  return /^[^{=\n]*(\s*\{\s*((\.\.\.|…)\s*)?\})?;?$/.test(code.trim());
+}
+
+/** Refuses a rewrite that lost a definition, or a function's body, from `oldLines`. */
+export async function checkNothingLost(draft: Draft, oldLines: readonly string[], old: ParsedSymbol[]): Promise<void> {
+  const { path, source } = draft;
+  const now = await symbolsOf(path, source.lines);
+  const namesakes = (symbols: ParsedSymbol[], name: string) => symbols.filter((symbol) => symbol.name === name);
+  const bodies = (symbols: ParsedSymbol[], name: string, lines: readonly string[]) =>
+    namesakes(symbols, name).filter((symbol) => !isCallable(symbol) || !isStub(path, linesOf(lines, symbol))).length;
+  const isLost = ({ name, kind }: ParsedSymbol) =>
+    kind === "section"
+      ? /\.(md|markdown)$/i.test(path) && now.length < old.length && namesakes(now, name).length === 0
+      : namesakes(now, name).length === 0 || bodies(now, name, source.lines) < bodies(old, name, oldLines);
+  const isLocal = (symbol: ParsedSymbol) => old.some((outer) => isCallable(outer) && contains(outer, symbol));
+  const lost = [...new Set(old.filter((symbol) => isLost(symbol) && !isLocal(symbol)).map(({ name }) => name))];
+  if (lost.length === 0) return;
+
+  // Either fault hides definitions from the parser, and is the better thing to report.
+  checkComplete(draft);
+  await checkSyntax(draft);
+  const names = lost.slice(0, 3).join(", ") + (lost.length > 3 ? ` and ${lost.length - 3} more` : "");
+  const advice = "Write it out in full, or remove it with a SEARCH/REPLACE block.";
+  throw new Refusal("incomplete", `The rewrite drops the code of ${names} from ${path}. ${advice}`);
+}

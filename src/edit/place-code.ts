@@ -1,0 +1,141 @@
+import { posix } from "node:path";
+import type { Graph } from "../graph/graph.js";
+import { findSymbols } from "../graph/lookup.js";
+import { type CodeSymbol, symbolLabel } from "../graph/symbol.js";
+import { contains, type Fence, lastName, readFence } from "./definitions.js";
+import type { Draft } from "./draft.js";
+import type { Drafts } from "./drafts.js";
+import { type Label, looksLikePath } from "./labels.js";
+import { type FileView, pairDefinitions } from "./pairing.js";
+import { placeAtTarget } from "./place-target.js";
+import { Refusal } from "./proposal.js";
+import type { CodeEdit, Edit } from "./reply.js";
+import { rewriteSymbols, rewritesIn, viewOf } from "./rewrite.js";
+import { scanLines } from "./scan.js";
+import { wordsOf } from "./source.js";
+import { rewriteFile } from "./whole-file.js";
+
+/** How many of the names that a fence seems to define are looked up in the graph. */
+const NAMES_TRIED = 20;
+const DEFINED_NAME =
+  /\b(?:def|function\*?|fn|class|interface|struct|enum|trait|type|const|let)\s+([\w$]+)|([\w$]+)\s*\([^;]*$/;
+
+/** Whether a fence is meant for the target: it names no other place, or only a file that the model made up. */
+export function isForTarget(drafts: Drafts, edit: CodeEdit, edits: readonly Edit[]): boolean {
+  const { target } = drafts.options;
+  const { label } = edit;
+  if (!target || label?.by === "create") return false;
+  if (!label || label.by === "mention") return true;
+  const [name = "", symbol] = label.name.split("::");
+  const isTargetName = (written: string) => `.${target.name}`.endsWith(`.${written}`);
+  if (symbol !== undefined) return isTargetName(symbol) && posix.basename(name) === posix.basename(target.path);
+  if (!drafts.isFile(name) && !looksLikePath(name)) return isTargetName(name);
+  if (drafts.pathOf(name, true) === target.path) return label.by === "heading" || target.kind === "module";
+  const isImported = edits.some(
+    (other) => other !== edit && other.kind === "code" && wordsOf(other.lines).has(posix.parse(name).name),
+  );
+  return label.by === "heading" && !drafts.isFile(name) && !isImported;
+}
+
+/** Puts a fence where its label says, or with none, at the symbols that it defines. False if it is no edit. */
+export async function placeCode(graph: Graph, drafts: Drafts, edit: CodeEdit): Promise<boolean> {
+  const { label } = edit;
+  if (!label || label.by === "mention") return placeByDefinitions(graph, drafts, edit);
+  const symbol = await symbolOf(graph, drafts, label);
+  if (symbol) await placeAtTarget(drafts.open(symbol.path), symbol, [edit]);
+  else await placeInFile(drafts.open(label.by === "create" ? label.name : drafts.pathOf(label.name)), edit);
+  return true;
+}
+
+/** The symbol that a label names, or undefined if it names a file. */
+export async function symbolOf(graph: Graph, drafts: Drafts, { name, by }: Label): Promise<CodeSymbol | undefined> {
+  if (by === "create" || drafts.isFile(name)) return undefined;
+  const [file = "", inFile] = name.split("::");
+  if (inFile === undefined && looksLikePath(name)) return undefined;
+  const isQualified = inFile !== undefined && looksLikePath(file);
+  const found = await findSymbols(graph, isQualified ? `${drafts.pathOf(file, true)}::${inFile}` : name);
+  const [symbol, ...others] = preferSeen(drafts, found);
+  if (!symbol)
+    throw new Refusal("no-match", `There is no symbol or file ${name}. For a new file, write \`create PATH\`.`);
+  if (others.some((other) => symbolLabel(other) !== symbolLabel(symbol))) throw whichRefusal(name, [symbol, ...others]);
+  return symbol;
+}
+
+function preferSeen(drafts: Drafts, symbols: readonly CodeSymbol[]): readonly CodeSymbol[] {
+  const seen = symbols.filter((symbol) => drafts.seen.includes(symbol.path));
+  return seen.length > 0 ? seen : symbols;
+}
+
+function whichRefusal(name: string, symbols: readonly CodeSymbol[]): Refusal {
+  const labels = [...new Set(symbols.map(symbolLabel))].slice(0, 4).join(" or ");
+  return new Refusal("ambiguous", `${name} could be ${labels}. Write \`edit\` and one of these before the fence.`);
+}
+
+async function placeInFile(draft: Draft, edit: CodeEdit): Promise<void> {
+  const { path, original } = draft;
+  if (edit.label?.by === "edit" && !original.bytes && draft.source === original.source) {
+    throw new Refusal("no-match", `There is no file ${path}. For a new file, write \`create ${path}\`.`);
+  }
+  const file = await viewOf(draft);
+  const fence = await readFence(path, edit.lines);
+  if (edit.label?.by === "create" || isWholeFile(file, fence, edit.label)) await rewriteFile(draft, edit);
+  else await rewriteSymbols(draft, file, fence);
+}
+
+/** A fence that starts as the file does, or has most of its definitions, stands for all of it. */
+function isWholeFile(file: FileView, fence: Fence, label: Label | undefined): boolean {
+  const top = file.symbols.filter((symbol) => !file.symbols.some((outer) => contains(outer, symbol)));
+  if (top.every(({ kind }) => kind === "section") || fence.definitions.length === 0) return true;
+  const written = top.filter(({ name }) => fence.definitions.some((definition) => definition.name === name));
+  const pairs = pairDefinitions(file, fence.definitions);
+  if (pairs.some(({ owner }) => owner) && fence.imports.length === 0) return false;
+  if (pairs.every(({ symbol }) => !symbol)) return label?.by !== "edit";
+  const firstCode = (lines: readonly string[]) => scanLines(file.path, lines).find(({ code }) => code)?.code;
+  const startsAlike = firstCode(fence.lines) === firstCode(file.lines) && written[0] === top[0];
+  return (startsAlike && (label?.by !== "edit" || written.length > 1)) || written.length > top.length / 2;
+}
+
+/** With no place named, a fence goes to the one file that has the symbols it defines. */
+async function placeByDefinitions(graph: Graph, drafts: Drafts, edit: CodeEdit): Promise<boolean> {
+  const mentioned = edit.label && drafts.pathOf(edit.label.name);
+  const names = new Set(
+    edit.lines.flatMap(
+      (line) =>
+        DEFINED_NAME.exec(line)
+          ?.slice(1)
+          .filter((name) => name) ?? [],
+    ),
+  );
+  const fences = new Map<string, Fence>();
+  const matches: CodeSymbol[][] = [];
+  for (const name of [...names].slice(0, NAMES_TRIED)) {
+    const found: CodeSymbol[] = [];
+    for (const symbol of await findSymbols(graph, name)) {
+      const extension = posix.extname(symbol.path);
+      const fence = fences.get(extension) ?? (await readFence(symbol.path, edit.lines));
+      fences.set(extension, fence);
+      const isDefined = fence.definitions.some(
+        (definition) => definition.name.endsWith(name) && `.${symbol.name}`.endsWith(`.${definition.name}`),
+      );
+      const isProse = edit.unfenced && fence.errorLine !== undefined;
+      if (isDefined && !isProse && lastName(symbol.name) === name && symbol.kind !== "section") found.push(symbol);
+    }
+    const inMentioned = found.filter((symbol) => symbol.path === mentioned);
+    if (found.length > 0) matches.push([...preferSeen(drafts, inMentioned.length > 0 ? inMentioned : found)]);
+  }
+
+  const [first] = matches;
+  if (!first) return false;
+  const [path, other] = new Set(
+    first
+      .map(({ path }) => path)
+      .filter((path) => matches.every((some) => some.some((symbol) => symbol.path === path))),
+  );
+  const fence = path === undefined ? undefined : fences.get(posix.extname(path));
+  if (path === undefined || other !== undefined || !fence) throw whichRefusal("The code", matches.flat());
+  const draft = drafts.open(path);
+  const file = await viewOf(draft);
+  if (rewritesIn(file, pairDefinitions(file, fence.definitions)).length === 0) return false;
+  await rewriteSymbols(draft, file, fence);
+  return true;
+}

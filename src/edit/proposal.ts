@@ -1,0 +1,42 @@
+import type { Span, SymbolKind } from "../graph/symbol.js";
+import type { FileChange } from "../memory/journal.js";
+
+/** A symbol, a whole file (kind `module`) or, with no name, a region of lines. */
+export type Target = Span & { name?: string; kind?: SymbolKind };
+
+export interface EditOptions {
+  /** Where code goes that names no place of its own. */
+  target?: Target | undefined;
+  /** Each file's text when the model saw it, by path. */
+  shown?: ReadonlyMap<string, string> | undefined;
+  /** The server said that the reply did not end. */
+  cutOff?: boolean | undefined;
+  /** Refuse changes to existing tests, snapshots and runner settings. Otherwise they are pointed out. */
+  protectTests?: boolean | undefined;
+  /** The folder that edits must stay in. */
+  scope?: string | undefined;
+}
+
+export type RefusalReason =
+  "no-edit" | "unchanged" | "cut-off" | "no-match" | "syntax" | "incomplete" | "stale" | "forbidden" | "ambiguous";
+
+/** `error` is written for both the model and the user. */
+export type Proposal =
+  { ok: true; changes: FileChange[]; notes: string[] } | { ok: false; reason: RefusalReason; error: string };
+
+/** Ends a proposal from any depth. It never leaves this folder. */
+export class Refusal extends Error {
+  constructor(
+    readonly reason: RefusalReason,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const QUOTED_LENGTH = 100;
+
+/** A line of code, short enough for an error message. */
+export function clip(line: string): string {
+  return line.length > QUOTED_LENGTH ? `${line.slice(0, QUOTED_LENGTH)}…` : line;
+}

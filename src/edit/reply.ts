@@ -1,0 +1,96 @@
+import { posix } from "node:path";
+import { type IsFile, type Label, readFirstLine, readHeading, readInfo, readMention, readVerb } from "./labels.js";
+import { readReplaceBlocks } from "./replace-blocks.js";
+import { readSegments } from "./segments.js";
+import { isBlank, trimBlankLines } from "./source.js";
+import { type FileDiff, type Hunk, isDiff, readDiff } from "./unified-diff.js";
+
+export interface CodeEdit {
+  kind: "code";
+  label: Label | undefined;
+  lines: string[];
+  /** A comment that named the file and was taken off the top, although the file may have it too. */
+  nameLine?: string;
+  /** The reply had no fence, so this may be prose. */
+  unfenced?: boolean;
+}
+
+export interface ReplaceEdit extends Hunk {
+  kind: "replace";
+  label: Label | undefined;
+}
+
+export type Edit = CodeEdit | ReplaceEdit | { kind: "delete"; name: string };
+
+/** Fences that show how to run something, or what it printed. */
+const NOT_CODE = /^(bash|sh|shell|zsh|console|terminal|powershell|cmd|output|log|traceback|pytb)\b/i;
+
+/** The edits in a model's reply, in order, each once. */
+export function readReply(reply: string, isFile: IsFile, targetPath = ""): Edit[] {
+  const segments = readSegments(reply);
+  const wantsShell = /\.(sh|bash|zsh|ps1|cmd)$|^[^.]+$/.test(posix.basename(targetPath));
+  const edits: Edit[] = [];
+  let label: Label | undefined;
+  // Further SEARCH/REPLACE blocks and hunks go to the file that was last named.
+  let lastNamed: Label | undefined;
+
+  for (const { info, lines } of segments) {
+    label = (info && readInfo(info, isFile)) || label;
+    const { blocks, rest } = readReplaceBlocks(lines);
+    for (const { lead, search, replace } of blocks) {
+      if (info === undefined) edits.push(...deletions(lead, isFile));
+      lastNamed = labelAfter(lead, isFile) ?? label ?? lastNamed;
+      label = undefined;
+      edits.push({ kind: "replace", label: lastNamed, search, replace });
+    }
+    if (blocks.length === 0 && isDiff(lines, info)) {
+      lastNamed = label ?? labelAfter(lines.slice(0, 1), isFile) ?? lastNamed;
+      for (const file of readDiff(lines)) edits.push(...editsOfDiff(file, lastNamed));
+    } else if (info === undefined) {
+      edits.push(...deletions(rest, isFile));
+      label = labelAfter(rest, isFile);
+      continue;
+    } else if (blocks.length === 0 && (wantsShell || !NOT_CODE.test(info) || (label && label.by !== "mention"))) {
+      edits.push(...editsOfFence(lines, label, isFile));
+    }
+    label = undefined;
+  }
+
+  const [whole, other] = segments;
+  if (edits.length === 0 && whole && !other) {
+    return [{ kind: "code", label: undefined, lines: trimBlankLines(whole.lines), unfenced: true }];
+  }
+  return [...new Map(edits.map((edit) => [JSON.stringify(edit), edit])).values()];
+}
+
+/** The place that some text names for the code after it. An `edit` or `create` line holds across a sentence or two. */
+function labelAfter(text: readonly string[], isFile: IsFile): Label | undefined {
+  const lines = text.filter((line) => !isBlank(line) && !/^\s*```/.test(line));
+  const last = lines.at(-1) ?? "";
+  const verbs = lines.filter((line) => /^(edit|create) /.test(line)).map((line) => readHeading(line, isFile));
+  return readHeading(last, isFile) ?? verbs.findLast((verb) => verb) ?? readMention(last, isFile);
+}
+
+function deletions(text: readonly string[], isFile: IsFile): Edit[] {
+  const verbs = text.map((line) => readVerb(line, isFile));
+  return verbs.flatMap((line) => (line?.verb === "delete" ? [{ kind: "delete", name: line.name }] : []));
+}
+
+function editsOfDiff({ name, action, hunks }: FileDiff, fallback: Label | undefined): Edit[] {
+  if (name !== undefined && action === "delete") return [{ kind: "delete", name }];
+  const label: Label | undefined = name === undefined ? fallback : { name, by: action === "create" ? action : "edit" };
+  return hunks.map((hunk) => ({ kind: "replace", label, ...hunk }));
+}
+
+function editsOfFence(fence: readonly string[], outer: Label | undefined, isFile: IsFile): Edit[] {
+  const lines = trimBlankLines(fence);
+  const [first = "", ...rest] = lines;
+  if (lines.length === 1 && first.startsWith("delete ")) return deletions(lines, isFile);
+  const inner = rest.length > 0 ? readFirstLine(first, isFile) : undefined;
+  const isNamed = outer !== undefined && outer.by !== "mention";
+  const namesAnother = isNamed && posix.basename(outer.name) !== posix.basename(inner?.name ?? "");
+  if (inner && !namesAnother) {
+    return [{ kind: "code", label: isNamed ? outer : inner, lines: trimBlankLines(rest), nameLine: first }];
+  }
+  return lines.length > 0 || outer?.by === "create" ? [{ kind: "code", label: outer, lines }] : [];
+}

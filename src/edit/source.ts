@@ -1,0 +1,83 @@
+import { diffArrays } from "diff";
+
+/** A text as lines. Each line keeps its own end, so a file that mixes them comes back byte for byte. */
+export interface Source {
+  readonly lines: readonly string[];
+  readonly ends: readonly string[];
+  readonly finalNewline: boolean;
+}
+
+/** Replaces `count` lines from index `start`. */
+export interface Splice {
+  start: number;
+  count: number;
+  lines: readonly string[];
+}
+
+export function toSource(text: string): Source {
+  const lines = text.split(/\r?\n/);
+  const ends: string[] = text.match(/\r?\n/g) ?? [];
+  const finalNewline = lines.at(-1) === "";
+  if (finalNewline) lines.pop();
+  else ends.push(ends.at(-1) ?? "\n");
+  return { lines, ends, finalNewline };
+}
+
+export function toText({ lines, ends, finalNewline }: Source): string {
+  return lines.map((line, index) => (finalNewline || index < lines.length - 1 ? line + ends[index] : line)).join("");
+}
+
+/** All splices count lines as `source` does, and none overlaps another. Insertions at one place keep their order. */
+export function spliced(source: Source, ...splices: Splice[]): Source {
+  return splices
+    .toSorted((one, other) => one.start - other.start || one.count - other.count)
+    .reduceRight(splice, source);
+}
+
+function splice(source: Source, change: Splice): Source {
+  const replace = (old: readonly string[], added: readonly string[]) =>
+    old.slice(0, change.start).concat(added, old.slice(change.start + change.count));
+  return {
+    ...source,
+    lines: replace(source.lines, change.lines),
+    ends: replace(source.ends, endsFor(source, change)),
+  };
+}
+
+function endsFor(source: Source, { start, count, lines }: Splice): string[] {
+  const usual = source.ends[start] ?? source.ends.at(-1) ?? "\n";
+  if (source.ends.slice(start, start + count).every((end) => end === usual)) return lines.map(() => usual);
+  return pairLines(source.lines.slice(start, start + count), lines).map((old) =>
+    old === undefined ? usual : (source.ends[start + old] ?? usual),
+  );
+}
+
+/** For each line of `now`, the index of the line of `old` that it continues, if any. */
+export function pairLines(old: readonly string[], now: readonly string[]): (number | undefined)[] {
+  let next = 0;
+  return diffArrays([...old], [...now]).flatMap(({ added, removed, value }) => {
+    if (removed) next += value.length;
+    return removed ? [] : value.map(() => (added ? undefined : next++));
+  });
+}
+
+export function linesOf(lines: readonly string[], span: { startLine: number; endLine: number }): string[] {
+  return lines.slice(span.startLine - 1, span.endLine);
+}
+
+export function isBlank(line: string): boolean {
+  return line.trim() === "";
+}
+
+export function trimBlankLines(lines: readonly string[]): string[] {
+  const hasText = (line: string) => !isBlank(line);
+  return lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1);
+}
+
+export function sameLines(one: readonly string[], other: readonly string[]): boolean {
+  return one.length === other.length && one.every((line, index) => line === other[index]);
+}
+
+export function wordsOf(lines: readonly string[]): Set<string> {
+  return new Set(lines.join("\n").match(/[\p{L}\p{N}_$]+/gu));
+}

@@ -1,0 +1,29 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { KeyholeError } from "../errors.js";
+import type { Graph } from "../graph/graph.js";
+import { findSymbols, requireSymbol } from "../graph/lookup.js";
+import { readText } from "../workspace/files.js";
+import { allowPath } from "../workspace/policy.js";
+import { looksLikePath } from "./labels.js";
+import type { Target } from "./proposal.js";
+import { toSource } from "./source.js";
+
+/** What `apply --target` names: a symbol, a file, or a file that does not exist yet. */
+export function resolveTarget(graph: Graph, symbolOrPath: string): Target {
+  const { tree } = graph;
+  if (symbolOrPath.trim() === "") throw new KeyholeError("input", "The target is empty. Name a symbol or a file.");
+  const [file = "", name] = symbolOrPath.split("::");
+  if (name !== undefined) {
+    // A forbidden file is not in the graph, and should be refused for what it is.
+    if (looksLikePath(file)) allowPath(tree, file);
+    return requireSymbol(graph, symbolOrPath);
+  }
+
+  const exists = existsSync(resolve(tree.root, file));
+  const isPath = file.includes("/") || looksLikePath(file.replaceAll(" ", "_"));
+  const isSymbol = !file.includes("/") && findSymbols(graph, file).some(({ kind }) => kind !== "module");
+  if (!(exists && isPath) && (isSymbol || (!exists && !isPath))) return requireSymbol(graph, symbolOrPath);
+  const path = allowPath(tree, file);
+  return { path, name: path, kind: "module", startLine: 1, endLine: toSource(readText(tree, path) ?? "").lines.length };
+}
