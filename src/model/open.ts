@@ -1,24 +1,48 @@
 import { KeyholeError } from "../errors.js";
 import type { Settings } from "../settings/schema.js";
-import type { OpenBackend } from "./backend.js";
+import type { Backend, OpenBackend } from "./backend.js";
 import type { Model, ModelHost } from "./model.js";
 import { supervise } from "./supervise.js";
 
-const BACKENDS = new Map<string, () => Promise<{ open: OpenBackend }>>([
-  ["local", () => import("./local/local.js")],
-  ["script", () => import("./script/script.js")],
+const BACKENDS = new Map<string, { served: boolean; load(): Promise<{ open: OpenBackend }> }>([
+  ["ollama", { served: true, load: () => import("./ollama/ollama.js") }],
+  ["openai", { served: true, load: () => import("./openai/openai.js") }],
+  ["local", { served: false, load: () => import("./local/local.js") }],
+  ["script", { served: false, load: () => import("./script/script.js") }],
 ]);
 
-export async function openModel(settings: Settings, host: ModelHost): Promise<Model> {
-  if (settings.model === undefined) throw new KeyholeError("model", "No model is named; pass --model KIND/NAME.");
-  const [, kind = "", name = ""] = /^([^/]+)\/(.+)$/s.exec(settings.model) ?? [];
-  const load = BACKENDS.get(kind);
-  if (!load) {
+/**
+ * Opens the model that the settings name; with none named, a running server's coding model, else the best local
+ * one. `addresses` replaces the places where servers are looked for.
+ */
+export async function openModel(settings: Settings, host: ModelHost, addresses?: string[]): Promise<Model> {
+  const backend =
+    settings.model === undefined
+      ? await openUnnamed(settings, host, addresses)
+      : await openNamed(settings.model, settings, host, addresses);
+  return supervise(backend, settings, host);
+}
+
+async function openNamed(model: string, settings: Settings, host: ModelHost, addresses?: string[]): Promise<Backend> {
+  const [, kind = "", name = ""] = /^([^/]+)\/(.+)$/s.exec(model) ?? [];
+  const backend = BACKENDS.get(kind);
+  if (!backend) {
     const kinds = [...BACKENDS.keys()].join(", ");
-    throw new KeyholeError(
-      "input",
-      `"${settings.model}" is not a model; write KIND/NAME, where KIND is one of ${kinds}.`,
-    );
+    throw new KeyholeError("input", `"${model}" is not a model; write KIND/NAME, where KIND is one of ${kinds}.`);
   }
-  return supervise(await (await load()).open(name, settings, host), settings, host);
+  let { baseUrl } = settings;
+  if (backend.served && baseUrl === undefined) {
+    const { locateServed } = await import("./choose.js");
+    baseUrl = await locateServed(kind, name, host, addresses);
+  }
+  const { open } = await backend.load();
+  return open(name, { ...settings, baseUrl }, host);
+}
+
+async function openUnnamed(settings: Settings, host: ModelHost, addresses?: string[]): Promise<Backend> {
+  const { chooseServed } = await import("./choose.js");
+  const served = await chooseServed(settings, host, addresses);
+  if (!served) return (await import("./local/local.js")).openDefault(settings, host);
+  const apiKey = settings.baseUrl === undefined ? undefined : settings.apiKey;
+  return openNamed(served.model, { ...settings, baseUrl: served.baseUrl, apiKey }, host);
 }

@@ -69,11 +69,17 @@ export async function scoreText(
 }
 
 /** How many tokens may follow a prompt of this size. */
-export function roomAfter(promptTokens: number, window: number): number {
+function roomAfter(promptTokens: number, window: number): number {
   if (promptTokens >= window) {
     throw new WindowOverflow(`The text takes ${promptTokens} tokens of a window of ${window}.`);
   }
   return window - promptTokens;
+}
+
+/** A prefix's tokens, of which a model needs at least one, and how many tokens may follow. */
+export async function linePrompt(predictor: Predictor, prefix: string, maxTokens: number, signal?: AbortSignal) {
+  const ids = (await predictor.tokenize(prefix || "\n", signal)).map(({ id }) => id);
+  return { ids, cap: Math.min(maxTokens, roomAfter(ids.length, predictor.window)) };
 }
 
 /** The first line of a continuation. `ended` says that the model stopped of its own accord. */

@@ -59,7 +59,9 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
       type: "notice",
       text: "The model spent its whole reply on reasoning; asking again with thinking off.",
     });
-    const second = await ask(request, false, show);
+    // If thinking was off already, the server or the template ignores the switch, and only words are left.
+    const messages = settings.thinking ? request.messages : withPlea(request.messages);
+    const second = await ask({ ...request, messages }, false, show);
     // The prompt is counted once, so that prompt tokens still measure the window.
     const completionTokens = usage.completionTokens + second.usage.completionTokens;
     return { text: second.text, finish: second.finish, usage: { ...usage, completionTokens } };
@@ -93,4 +95,11 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
     },
     close: async () => backend.close?.(),
   };
+}
+
+function withPlea(messages: Message[]): Message[] {
+  const plea = "\n\nAnswer at once, without reasoning. /no_think";
+  return messages.map((message) =>
+    message === messages.at(-1) ? { ...message, content: message.content + plea } : message,
+  );
 }

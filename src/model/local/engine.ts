@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { StringDecoder } from "node:string_decoder";
 import type { Backend, Chunk, Generation } from "../backend.js";
 import type { Scorer } from "../model.js";
-import { firstLine, type Predictor, roomAfter, scoreText } from "../scoring.js";
+import { firstLine, linePrompt, type Predictor, scoreText } from "../scoring.js";
 import { bytesOf } from "../vocabulary.js";
 import type { JinjaTemplate, LlamaModel, LlamaSequence } from "./llama.js";
 import { Reader } from "./reader.js";
@@ -23,8 +23,7 @@ export function createEngine(
 
   function encode(text: string, controlTokens: boolean): number[] {
     const tokens = model.tokenize(text, controlTokens);
-    const needsStart = tokens.length === 0 || (shouldPrependBosToken && tokens[0] !== bos);
-    return needsStart ? [bos ?? 0, ...tokens] : tokens;
+    return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens;
   }
 
   /** From the vocabulary, since `detokenize` mangles parts of characters and tidies spaces away. */
@@ -77,8 +76,7 @@ export function createEngine(
   const scorer: Scorer = {
     score: (prefix, text, signal) => scoreText(predictor, prefix, text, signal),
     async finishLine(prefix, maxTokens, signal) {
-      const prompt = encode(prefix, false);
-      const cap = Math.min(maxTokens, roomAfter(prompt.length, window));
+      const { ids: prompt, cap } = await linePrompt(predictor, prefix, maxTokens);
       const done = await takeTurn();
       try {
         const { cachedTokens, reply } = await reader.begin(prompt, { temperature: 0 }, cap, signal);

@@ -1,6 +1,6 @@
 import { KeyholeError, messageOf } from "../../errors.js";
 import type { Settings } from "../../settings/schema.js";
-import { type Backend, capWindow, type OpenBackend, parametersIn } from "../backend.js";
+import { type Backend, capWindow, type OpenBackend, parametersIn, ROOMY_WINDOW } from "../backend.js";
 import type { ModelHost } from "../model.js";
 import { createEngine } from "./engine.js";
 import type { Llama } from "./llama.js";
@@ -8,9 +8,6 @@ import { inspectMachine } from "./machine.js";
 import { defaultModels, planLocal } from "./plan.js";
 import { installRuntime, loadRuntime, type Runtime } from "./runtime.js";
 import { obtainWeights } from "./weights.js";
-
-/** The state for a whole window is set aside at the start: 1.6 GB at this size, for some small models. */
-const DEFAULT_LOCAL_WINDOW = 8192;
 
 /** llama.cpp in this process, so that a fresh machine needs no server. */
 export const open: OpenBackend = async (name, settings, host) => {
@@ -53,10 +50,10 @@ async function load(file: string, runtime: Runtime, settings: Settings, host: Mo
     const model = await llama.loadModel({
       modelPath: file,
       loadSignal: host.signal,
-      gpuLayers: { fitContext: { contextSize: settings.window ?? DEFAULT_LOCAL_WINDOW } },
+      gpuLayers: { fitContext: { contextSize: settings.window ?? ROOMY_WINDOW } },
     });
     const trained = model.trainContextSize;
-    const window = capWindow(settings.window ?? Math.min(DEFAULT_LOCAL_WINDOW, trained), trained, host);
+    const window = capWindow(settings.window ?? Math.min(ROOMY_WINDOW, trained), trained, host);
     // A sliding-window model's state can be cut back only if all of it is kept.
     const context = await model.createContext({ contextSize: window, threads: llama.maxThreads, swaFullCache: true });
     const engine = createEngine(model, context.getSequence(), Template, window);
