@@ -33,5 +33,6 @@ function followLinks(path: string): string | undefined {
     return undefined;
   }
   const parent = followLinks(dirname(path));
-  return parent && lstatSync(parent).isDirectory() ? join(parent, basename(path)) : undefined;
+  if (parent === undefined || lstatSync(parent, { throwIfNoEntry: false })?.isFile()) return undefined;
+  return join(parent, basename(path));
 }

@@ -1,0 +1,71 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { decode, encode } from "../../src/workspace/encoding.js";
+import { listFiles } from "../../src/workspace/listing.js";
+import { allowPath } from "../../src/workspace/policy.js";
+import { makeTree } from "../support/tree.js";
+
+test("the listing honours ignore files without git, and leaves out secrets and nested worktrees", () => {
+  const tree = makeTree({
+    ".gitignore": "build/\n",
+    "-café dir/a b.py": "",
+    ".env": "",
+    ".env.example": "",
+    "build/out.js": "",
+    "node_modules/x/index.js": "",
+    "other/.git": "gitdir: /repo/.git/worktrees/other\n",
+    "other/a.py": "",
+    "submodule/.git": "gitdir: ../.git/modules/submodule\n",
+    "submodule/a.py": "",
+  });
+  symlinkSync(tree.root, join(tree.root, "loop"));
+  expect(listFiles(tree)).toEqual({
+    files: ["-café dir/a b.py", ".env.example", ".gitignore", "submodule/a.py"],
+    skipped: [{ path: ".env", reason: "may hold secrets" }],
+  });
+});
+
+test("the policy lets through only what the listing would show, or a new file", () => {
+  const outside = makeTree({ "a.py": "" });
+  const tree = makeTree({ ".gitignore": "local.py\n", "local.py": "", "src/a.py": "", ".env": "" });
+  symlinkSync(outside.root, join(tree.root, "out"));
+  symlinkSync(join(tree.root, ".env"), join(tree.root, "harmless.txt"));
+  symlinkSync(join(tree.root, "src"), join(tree.root, "lib"));
+
+  expect(["./src/a.py", "lib/a.py", "new/b.py"].map((path) => allowPath(tree, path))).toEqual([
+    "src/a.py",
+    "src/a.py",
+    "new/b.py",
+  ]);
+  for (const path of [
+    "../a.py",
+    "out/a.py",
+    "out/new.py",
+    ".git/config",
+    ".keyhole/x",
+    ".env",
+    "harmless.txt",
+    "local.py",
+    "src",
+    "src/a.py/b",
+  ]) {
+    expect(() => allowPath(tree, path), path).toThrow(/does not touch it/);
+  }
+});
+
+test("whatever decodes encodes to the same bytes", () => {
+  const marks = fc.constantFrom([], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff]);
+  const body = fc.oneof(
+    fc.uint8Array({ min: 1 }),
+    fc.string({ unit: "grapheme" }).map((text) => Buffer.from(text.replaceAll("\0", ""))),
+  );
+  fc.assert(
+    fc.property(marks, body, (mark, rest) => {
+      const bytes = Buffer.from([...mark, ...rest]);
+      expect(encode(decode(bytes))).toEqual(bytes);
+    }),
+    { seed: 1 },
+  );
+});
