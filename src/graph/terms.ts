@@ -4,7 +4,7 @@ import { type Term, termsOf, termsOfWord, wordsOf } from "./words.js";
 /** Raise this with any change to the layout below or to how words become terms. */
 export const TERMS_FORMAT = 1;
 
-const KINDS: readonly SymbolKind[] = [
+export const SYMBOL_KINDS = [
   "module",
   "class",
   "interface",
@@ -14,7 +14,7 @@ const KINDS: readonly SymbolKind[] = [
   "method",
   "constant",
   "section",
-];
+] as const satisfies SymbolKind[];
 const MOST_SYMBOLS = 0x10000;
 const HEADER_BYTES = 8;
 export const IN_NAME = 0x80;
@@ -60,7 +60,7 @@ export function packTerms(path: string, text: string, symbols: ParsedSymbol[]): 
     block.counts[at] = tallies[place]?.counts.get(term) ?? 0;
   });
   block.lengths.set(tallies.map(({ length }) => Math.min(length, 0xffff)));
-  block.kinds.set(indexed.map(({ kind }) => KINDS.indexOf(kind)));
+  block.kinds.set(indexed.map(({ kind }) => SYMBOL_KINDS.indexOf(kind)));
   return bytes;
 }
 
@@ -79,7 +79,7 @@ export function readTerms(bytes: Uint8Array): TermBlock {
 }
 
 export function kindAt(block: TermBlock, place: number): SymbolKind {
-  return KINDS[block.kinds[place] ?? 0] ?? "module";
+  return SYMBOL_KINDS[block.kinds[place] ?? 0] ?? "module";
 }
 
 /** The first posting at or after `from` whose term is not less than `term`. */

@@ -1,0 +1,15 @@
+import { KeyholeError } from "../errors.js";
+import { ALL_SIGNALS, type SignalName } from "../search/signals.js";
+
+/** A retention policy decides which code stays in the window: a preset of signals, fed to the one packer. */
+export interface Policy {
+  signals: readonly SignalName[];
+}
+
+const POLICIES = new Map<string, Policy>([["verifier", { signals: ALL_SIGNALS }]]);
+
+export function policyNamed(name: string): Policy {
+  const policy = POLICIES.get(name);
+  if (policy) return policy;
+  throw new KeyholeError("input", `There is no policy "${name}". Choose from: ${[...POLICIES.keys()].join(", ")}.`);
+}

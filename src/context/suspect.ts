@@ -1,0 +1,80 @@
+import type { Graph } from "../graph/graph.js";
+import type { CodeSymbol, Span } from "../graph/symbol.js";
+import { estimateTokens } from "../model/estimate.js";
+import { testSymbols } from "../search/failing-tests.js";
+import type { Query } from "../search/query.js";
+import { queryTerms } from "../search/signals/words.js";
+import type { Failure } from "../verify/report.js";
+import { readLines } from "../workspace/files.js";
+import { clip } from "./clip.js";
+import { bestRegion, excerpt, type Line, textOf, wordInterest } from "./excerpt.js";
+
+const FRAME_INTEREST = 10;
+
+/**
+ * As much of a suspect as fits: all of it, or else the region that crashed, that the failing tests ran, and that
+ * shares the task's words. Lines that are `passedOver` count for nothing, so that a second look sees another region.
+ */
+export function showSuspect(
+  fileLines: readonly string[],
+  suspect: Span & { ran: readonly [line: number, suspicion: number][] },
+  query: Query,
+  budget: number,
+  passedOver: (line: number) => boolean = () => false,
+): { lines: Line[]; isWhole: boolean } {
+  const all = excerpt(fileLines, suspect);
+  const words = wordInterest(all, queryTerms(query));
+  const mostWords = words.reduce((a, b) => Math.max(a, b), 1);
+  const ran = new Map(suspect.ran);
+  const crashed = crashLines(suspect, query.failures ?? []);
+  const interest = all.map(({ number = 0 }, at) => {
+    if (passedOver(number)) return 0;
+    return (words[at] ?? 0) / mostWords + (ran.get(number) ?? 0) ** 2 + (crashed.has(number) ? FRAME_INTEREST : 0);
+  });
+  const lines = bestRegion(all, interest, budget);
+  if (lines.length === all.length) return { lines, isWhole: true };
+  // A region stands for its lines one to one, so it cannot hold a docstring that was cut.
+  const cut = lines.findIndex(({ number }) => number === undefined);
+  return { lines: cut < lines.length - 1 ? lines.slice(cut + 1) : lines.slice(0, cut), isWhole: false };
+}
+
+export function crashLines({ path }: Span, failures: readonly Failure[]): Set<number> {
+  return new Set(
+    failures.flatMap(({ frames }) => frames.filter((frame) => frame.path === path).map(({ line }) => line)),
+  );
+}
+
+/** The signatures around a symbol: its class, what it uses, then its siblings, nearest first. */
+export function neighbours(graph: Graph, { path, startLine, endLine }: Span, budget: number): string[] {
+  const inFile = graph.symbolsIn(path);
+  const self = inFile.find((symbol) => symbol.startLine === startLine && symbol.endLine === endLine);
+  if (!self) return [];
+  const distance = (other: CodeSymbol) => Math.abs(other.startLine - startLine);
+  const parentOf = ({ name }: CodeSymbol) => name.slice(0, Math.max(0, name.lastIndexOf(".")));
+  const related = [
+    ...inFile.filter(({ name }) => name === parentOf(self)),
+    ...graph
+      .edgesFrom(self.id)
+      .flatMap((edge) => (edge.kind === "contains" || edge.guessed ? [] : (graph.symbol(edge.target) ?? []))),
+    ...inFile.filter((other) => parentOf(other) === parentOf(self)).sort((a, b) => distance(a) - distance(b)),
+  ].filter(({ id, kind }) => id !== self.id && kind !== "module" && kind !== "section");
+
+  let room = budget;
+  return [...new Set(related.map(({ signature }) => signature))].filter((signature) => {
+    const cost = estimateTokens(signature) + 1;
+    if (cost > room) return false;
+    room -= cost;
+    return true;
+  });
+}
+
+/** A failure as a model needs it: the test's code around the line that failed, and what went wrong. */
+export function showFailure(graph: Graph, failure: Failure, budget: number): { code: string; message: string } {
+  const message = clip(failure.message, budget / 2);
+  const test = testSymbols(graph, failure).find(({ kind }) => kind !== "module");
+  if (!test) return { code: "", message };
+  const lines = excerpt(readLines(graph.tree, test.path), test);
+  const failedAt = crashLines(test, [failure]);
+  const interest = lines.map(({ number = 0 }) => (failedAt.has(number) ? 1 : 0));
+  return { code: textOf(bestRegion(lines, interest, budget - estimateTokens(message))), message };
+}
