@@ -41,3 +41,13 @@ export function lockTree(tree: Tree): () => void {
   if (release) return release;
   throw new KeyholeError("input", "Another Keyhole is changing this tree. Wait for it to end, or stop it first.");
 }
+
+/** Runs work that only reads, which it may do while a run goes on. */
+export function readMemory<Result>(tree: Tree, warn: (text: string) => void, work: (memory: Memory) => Result): Result {
+  const memory = openMemory(tree, warn);
+  try {
+    return work(memory);
+  } finally {
+    memory.db.close();
+  }
+}

@@ -1,0 +1,38 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { KeyholeError, messageOf } from "../errors.js";
+import { readText } from "../workspace/files.js";
+import { allowPath } from "../workspace/policy.js";
+import { type Tree, treePath } from "../workspace/tree.js";
+import type { Bounds } from "./run-context.js";
+
+/** Checks `--file` and `--scope`, and spells them as the tree does. */
+export function checkBounds(tree: Tree, given: Bounds): Bounds {
+  const scope = given.scope === undefined ? undefined : checkScope(tree, given.scope);
+  const file = given.file === undefined ? undefined : checkFile(tree, given.file);
+  if (file && scope && !file.startsWith(`${scope}/`)) {
+    throw new KeyholeError("input", `--file ${file} lies outside --scope ${scope}. Drop one of them.`);
+  }
+  return { file, scope };
+}
+
+function checkScope(tree: Tree, folder: string): string | undefined {
+  const path = treePath(tree, folder);
+  if (path === undefined || !statSync(join(tree.root, path), { throwIfNoEntry: false })?.isDirectory()) {
+    throw new KeyholeError("input", `--scope ${folder} is not a folder in the working tree.`);
+  }
+  return path || undefined;
+}
+
+function checkFile(tree: Tree, file: string): string {
+  let path: string;
+  try {
+    path = allowPath(tree, file);
+  } catch (cause) {
+    throw new KeyholeError("input", `--file ${messageOf(cause)}`, { cause });
+  }
+  if (readText(tree, path) === undefined) {
+    throw new KeyholeError("input", `--file ${file} is not a text file in the working tree.`);
+  }
+  return path;
+}

@@ -1,0 +1,38 @@
+import type { Message, ModelEvent, Usage } from "../model/model.js";
+import type { TestReport } from "../verify/report.js";
+import type { Move } from "./decide.js";
+import type { Step } from "./steps.js";
+
+/** Everything that a run tells the outside. All but `text`, `progress` and `waiting` also go to `events.jsonl`. */
+export type RunEvent =
+  | ModelEvent
+  | { type: "start"; runId: string; task: string; model: string; window: number; test?: string }
+  | { type: "move"; step: number; move: Move["kind"]; attempt?: string; suspect?: string }
+  | { type: "prompt"; messages: Message[]; tokens: number; window: number }
+  | { type: "text"; text: string }
+  | { type: "reply"; text: string; finish: "stop" | "length"; usage: Usage }
+  | ({ type: "tests"; passed: number; failed: number } & Pick<TestReport, "scope" | "status" | "seconds">)
+  | ({ type: "step"; step: number } & Step)
+  | { type: "end"; report: RunReport };
+
+export interface RunReport {
+  runId: string;
+  status: "verified" | "unverified" | "stopped" | "failed" | "interrupted";
+  changedFiles: string[];
+  steps: number;
+  modelCalls: number;
+  resets: number;
+  promptTokens: number;
+  cachedTokens: number;
+  completionTokens: number;
+  peakPromptTokens: number;
+  window: number;
+  model: string;
+  /** Candidate edits that were applied and tested. */
+  candidates: number;
+  /** Tests that fail as the tree now stands. They all failed before the run too. */
+  stillFailing: string[];
+  seconds: number;
+  /** Why the run was interrupted, if the model was lost. */
+  error?: string;
+}

@@ -1,0 +1,28 @@
+import { createHash } from "node:crypto";
+import type { FileChange } from "../memory/journal.js";
+import { readText } from "../workspace/files.js";
+import type { Tree } from "../workspace/tree.js";
+import type { Candidate } from "./steps.js";
+
+export function fingerprint(text: string): string {
+  return createHash("sha256").update(text).digest("base64url").slice(0, 12);
+}
+
+/** The same for changes that differ only in blank lines or trailing space. */
+export function changeFingerprint(changes: readonly FileChange[]): string {
+  const texts = changes.map(({ path, after }) => [
+    path,
+    after
+      ?.toString("latin1")
+      .split("\n")
+      .map((line) => line.trimEnd())
+      .filter(Boolean),
+  ]);
+  return fingerprint(JSON.stringify(texts));
+}
+
+/** The text of a suspect's file, or undefined if it has changed since it was ranked. */
+export function textIfUnchanged(tree: Tree, { path, hash }: Candidate["suspect"]): string | undefined {
+  const text = readText(tree, path) ?? "";
+  return fingerprint(text) === hash ? text : undefined;
+}

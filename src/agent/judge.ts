@@ -1,0 +1,75 @@
+import { compareReports } from "../verify/compare.js";
+import type { Failure, Scope, TestReport } from "../verify/report.js";
+import { testFilesOf } from "./goal.js";
+import type { Tester } from "./tester.js";
+
+export interface Trial {
+  /** The tests before the edit, and the failures among them that have to go. */
+  before: TestReport;
+  open: Failure[];
+  /** The test files that the graph says can reach the edit. It is asked only once the failing tests improve. */
+  reachable(): string[];
+  cheap: boolean;
+  /** Take a partial fix. */
+  settle: boolean;
+}
+
+export interface Verdict {
+  outcome: "kept" | "reserved" | "reverted";
+  reason: string;
+  /** Orders the candidates of a round: below 1 for one that is no good, then by the tests that it fixes. */
+  merit: number;
+  scope: Scope["kind"];
+  fixed: string[];
+  /** What the last scope showed, with whatever the edit broke first. */
+  failures: Failure[];
+}
+
+/** A cheap candidate often loops forever; one that is right takes about as long as the suite did. */
+const cheapDeadline = (suiteSeconds: number) => 3 + 3 * suiteSeconds;
+
+/** Tests the edit that is in the tree, in ever wider scopes, and stops at the first that counts against it. */
+export async function judge(tester: Tester, { before, open, reachable, cheap, settle }: Trial): Promise<Verdict> {
+  const fixed = new Set<string>();
+  const isWhole = () => open.every(({ test }) => fixed.has(test));
+  let last: TestReport | undefined;
+  const verdict = (outcome: Verdict["outcome"], reason: string, broken: string[] = []): Verdict => ({
+    outcome,
+    reason,
+    merit: outcome === "reverted" ? fixed.size / (fixed.size + broken.length + 1) : 1 + fixed.size,
+    scope: last?.scope ?? "failing",
+    fixed: [...fixed],
+    failures: (last?.failures ?? []).toSorted((a, b) => +broken.includes(b.test) - +broken.includes(a.test)),
+  });
+
+  /** Returns a verdict if this scope counts against the edit. */
+  const test = async (scope: Scope): Promise<Verdict | undefined> => {
+    if (last?.scope === "suite") return undefined;
+    const haste = cheap ? { bail: scope.kind === "failing", timeoutSeconds: cheapDeadline(before.seconds) } : {};
+    const report = await tester.run(scope, haste);
+    // The files that the graph names may hold no test that this suite runs.
+    if (report.status === "error" && report.scope === "reachable") return undefined;
+    last = report;
+    if (report.status === "timeout") return verdict("reverted", "the tests did not end");
+    if (report.status === "error") return verdict("reverted", "the tests no longer run");
+
+    const comparison = compareReports(before, report);
+    for (const name of comparison.fixed) fixed.add(name);
+    for (const name of comparison.stillFailing) fixed.delete(name);
+    const { broken } = comparison;
+    if (broken.length > 0) return verdict("reverted", `it breaks ${broken[0]}`, broken);
+    const helps = open.length === 0 || open.some(({ test }) => fixed.has(test));
+    return helps ? undefined : verdict("reverted", "the test still fails");
+  };
+
+  const failing = open.length > 0 ? await test({ kind: "failing", tests: open.map(({ test }) => test) }) : undefined;
+  if (failing) return failing;
+  const files = [...new Set([...testFilesOf(open), ...reachable()])];
+  const nearby = files.length > 0 ? await test({ kind: "reachable", files }) : undefined;
+  if (nearby) return nearby;
+
+  if (cheap && !settle && (!isWhole() || last?.status === "failed"))
+    return verdict("reserved", "some tests still fail");
+  if (!isWhole()) return verdict("kept", "some of the failing tests pass");
+  return (await test({ kind: "suite" })) ?? verdict("kept", open.length > 0 ? "the tests pass" : "no test breaks");
+}

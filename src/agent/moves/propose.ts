@@ -1,0 +1,26 @@
+import type { Move } from "../decide.js";
+import { textIfUnchanged } from "../fingerprint.js";
+import type { Run } from "../run-context.js";
+import { effortKey, type RunState, suspectKey } from "../state.js";
+import type { Result } from "../steps.js";
+
+/** Gives one kind of attempt a turn at one suspect. */
+export async function propose(run: Run, state: RunState, move: Extract<Move, { kind: "propose" }>): Promise<Result> {
+  const { attempt, suspect } = move;
+  const text = textIfUnchanged(run.graph.tree, suspect);
+  if (text === undefined) return { move: "stale" };
+
+  const key = suspectKey(suspect);
+  const effort = state.round.efforts[effortKey(attempt.name, key)];
+  const { edits, spent, memo } = await attempt.offer(run, {
+    state,
+    suspect,
+    fileLines: text.split(/\r?\n/),
+    earlier: effort?.turns ?? 0,
+    memo: effort?.memo,
+    callsLeft: run.rules.callLimit - state.cost.modelCalls,
+  });
+  const { ran: _, ...place } = suspect;
+  const candidates = edits.map((edit) => ({ attempt: attempt.name, suspect: place, edit }));
+  return { move: "propose", attempt: attempt.name, suspect: key, candidates, spent, memo };
+}

@@ -1,0 +1,91 @@
+import { type Proposal, proposeEdit, proposeLines } from "../../edit/propose.js";
+import { testFilesReaching } from "../../graph/walk.js";
+import { beginChange, type FileChange, revertChange } from "../../memory/journal.js";
+import type { Failure } from "../../verify/report.js";
+import { isCheap } from "../attempts.js";
+import type { Move } from "../decide.js";
+import { changeFingerprint, textIfUnchanged } from "../fingerprint.js";
+import { judge, type Verdict } from "../judge.js";
+import type { Done } from "../loop.js";
+import type { Run } from "../run-context.js";
+import { openFailures, type RunState } from "../state.js";
+import type { Candidate } from "../steps.js";
+
+const MENDABLE_REFUSALS = new Set(["syntax", "cut-off", "incomplete", "no-match", "ambiguous", "forbidden"]);
+const MOST_STORED_FAILURES = 20;
+
+/** Applies a candidate, tests it, and keeps or reverts it. */
+export async function tryCandidate(run: Run, state: RunState, move: Extract<Move, { kind: "try" }>): Promise<Done> {
+  const { candidate, settle } = move;
+  const text = textIfUnchanged(run.graph.tree, candidate.suspect);
+  if (text === undefined) return { move: "stale" };
+
+  const cheap = isCheap(candidate);
+  const proposal = await toProposal(run, state, candidate, text);
+  if (!proposal.ok) {
+    const mendable = !cheap && MENDABLE_REFUSALS.has(proposal.reason);
+    return { move: "try", candidate, outcome: "refused", reason: proposal.error, mendable };
+  }
+  const fingerprint = changeFingerprint(proposal.changes);
+  if (!settle && state.round.fingerprints.includes(fingerprint)) {
+    return { move: "try", candidate, outcome: "repeated", reason: "it was tried before" };
+  }
+
+  const change = beginChange(run.memory, run.id, proposal.changes);
+  const { tester } = run;
+  if (!tester || !state.tests) {
+    return { move: "try", candidate, outcome: "kept", reason: "there are no tests to run", keep: change };
+  }
+  const reachable = () => reachableTests(run, candidate, proposal.changes);
+  const open = openFailures(state);
+  const verdict = await judge(tester, { before: state.tests, open, reachable, cheap, settle });
+
+  const tried = { move: "try", candidate, fingerprint, ...verdict } as const;
+  if (verdict.outcome === "kept") {
+    for (const note of proposal.notes) run.emit({ type: "notice", text: note });
+    return { ...tried, failures: verdict.failures.slice(0, MOST_STORED_FAILURES), keep: change };
+  }
+  revertChange(run.memory, change, { best: verdict.merit > state.round.bestMerit });
+  return cheap ? { ...tried, failures: [] } : { ...tried, ...lesson(verdict, open, proposal.changes) };
+}
+
+function toProposal(
+  { graph, scope }: Run,
+  state: RunState,
+  { suspect, edit }: Candidate,
+  text: string,
+): Promise<Proposal> {
+  const options = { shown: new Map([[suspect.path, text]]), protectTests: state.goal.length > 0, scope };
+  return edit.form === "lines"
+    ? proposeLines(graph, edit.span, edit.lines, options)
+    : proposeEdit(graph, edit.text, { ...options, target: edit.region ?? suspect, cutOff: edit.cutOff });
+}
+
+/** The graph still describes the code as it was before the edit, which is the code that the tests were written for. */
+function reachableTests({ graph }: Run, { suspect }: Candidate, changes: FileChange[]): string[] {
+  const touched = changes
+    .flatMap(({ path }) => graph.symbolsIn(path))
+    .filter(
+      ({ path, startLine, endLine }) =>
+        path !== suspect.path || (startLine >= suspect.startLine && endLine <= suspect.endLine),
+    );
+  return testFilesReaching(
+    graph,
+    touched.map(({ id }) => id),
+  );
+}
+
+/** A crash in the new code, or a test that it broke, is worth telling the model. A wrong answer is not. */
+function lesson(verdict: Verdict, open: Failure[], changes: FileChange[]) {
+  const [failure] = verdict.failures;
+  if (!failure) return {};
+  const isEdited = ({ path }: { path: string }) => changes.some((change) => change.path === path);
+  const isNew = !open.some(({ message }) => message === failure.message);
+  const isBroken = !open.some(({ test }) => test === failure.test);
+  return {
+    reason: `${verdict.reason}: ${failure.message}`,
+    mendable: isNew && (isBroken || failure.frames.some(isEdited)),
+    // Lines of the reverted text point nowhere now.
+    failures: [{ ...failure, frames: failure.frames.filter((frame) => !isEdited(frame)) }],
+  };
+}

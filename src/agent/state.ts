@@ -1,0 +1,146 @@
+import { symbolLabel } from "../graph/symbol.js";
+import type { Failure, TestReport } from "../verify/report.js";
+import { addCost, NO_COST } from "./cost.js";
+import type { Candidate, Cost, Result, ResultOf, Step, Suspect } from "./steps.js";
+
+/** What one kind of attempt has done about one suspect. */
+export interface Effort {
+  attempt: string;
+  turns: number;
+  spent: boolean;
+  memo?: unknown;
+}
+
+/** The search for the next edit to keep. A kept edit changes the code, and so starts a new round. */
+export interface Round {
+  suspects?: Suspect[];
+  efforts: Record<string, Effort>;
+  queue: Candidate[];
+  fingerprints: string[];
+  /** New failures that reverted candidates brought to light. */
+  clues: Failure[];
+  /** A candidate to show the model again, with what went wrong. */
+  mend?: { candidate: Candidate; reason: string };
+  /** The last proposal was itself a mending, and gets no second one. */
+  mending: boolean;
+  /** The best partial fix, and how many candidates had been tested when it was found. */
+  reserve?: { candidate: Candidate; foundAt: number };
+  bestMerit: number;
+}
+
+/** All that is known of a run. It is a fold over the stored steps, so a resumed run knows what a live one does. */
+export interface RunState {
+  task: string;
+  steps: number;
+  cost: Cost;
+  surveyed: boolean;
+  /** The tests as the tree now stands; undefined if it has none that run. */
+  tests?: TestReport;
+  /** The tests that failed at the start and have to pass. */
+  goal: string[];
+  tested: number;
+  kept: number;
+  /** The whole suite has run since the last kept edit. */
+  checked: boolean;
+  round: Round;
+}
+
+const MOST_CLUES = 3;
+const NEW_ROUND: Round = { efforts: {}, queue: [], fingerprints: [], clues: [], mending: false, bestMerit: -1 };
+
+export function initialState(task: string): RunState {
+  return {
+    task,
+    steps: 0,
+    cost: NO_COST,
+    surveyed: false,
+    goal: [],
+    tested: 0,
+    kept: 0,
+    checked: true,
+    round: NEW_ROUND,
+  };
+}
+
+export function advance(state: RunState, { result, cost }: Step): RunState {
+  return { ...state, steps: state.steps + 1, cost: addCost(state.cost, cost), ...learn(state, result) };
+}
+
+/** The failures that the run is still working on. */
+export function openFailures({ tests, goal }: RunState): Failure[] {
+  const wanted = new Set(goal);
+  return tests?.failures.filter(({ test }) => wanted.has(test)) ?? [];
+}
+
+export function suspectKey(suspect: Candidate["suspect"]): string {
+  return `${symbolLabel(suspect)}:${suspect.startLine}@${suspect.hash}`;
+}
+
+export function effortKey(attempt: string, suspect: string): string {
+  return `${attempt} ${suspect}`;
+}
+
+function learn(state: RunState, result: Result): Partial<RunState> {
+  const { round } = state;
+  switch (result.move) {
+    case "survey":
+      return { surveyed: true, tests: result.baseline, goal: result.goal };
+    case "rank":
+      return { round: { ...round, suspects: result.suspects } };
+    case "propose": {
+      const { attempt, spent, memo, candidates } = result;
+      const key = effortKey(attempt, result.suspect);
+      const efforts = {
+        ...round.efforts,
+        [key]: { attempt, spent, memo, turns: (round.efforts[key]?.turns ?? 0) + 1 },
+      };
+      return { round: { ...round, efforts, queue: candidates, mend: undefined, mending: round.mend !== undefined } };
+    }
+    case "try":
+      return result.outcome === "kept" ? afterKeeping(state, result) : afterRejecting(state, result);
+    case "check":
+      // Edits that break other tests were taken back, and with them all that the run knew about the tests.
+      return result.broken.length > 0 ? { checked: true, kept: 0 } : { checked: true };
+    case "stale":
+      return { round: { ...round, suspects: undefined, queue: [], mend: undefined, reserve: undefined } };
+    case "steer":
+      return { task: `${state.task}\n\n${result.message}`, round: NEW_ROUND };
+    case "retest":
+      return { surveyed: false, round: NEW_ROUND };
+    case "interrupt":
+      return {};
+  }
+}
+
+function afterKeeping({ tests, tested, kept }: RunState, result: ResultOf<"try">): Partial<RunState> {
+  const fixed = new Set(result.fixed);
+  const latest = new Map(result.failures?.map((failure) => [failure.test, failure]));
+  const failures = tests?.failures.filter(({ test }) => !fixed.has(test)).map((old) => latest.get(old.test) ?? old);
+  return {
+    tests: tests && { ...tests, failures: failures ?? [], passed: [...tests.passed, ...fixed] },
+    tested: tested + 1,
+    kept: kept + 1,
+    checked: !tests || result.scope === "suite",
+    round: NEW_ROUND,
+  };
+}
+
+function afterRejecting(state: RunState, result: ResultOf<"try">): Partial<RunState> {
+  const { candidate, outcome, reason, fingerprint, merit = -1, failures = [] } = result;
+  const round = { ...state.round, queue: state.round.queue.slice(1) };
+  const tested = state.tested + (outcome === "reserved" || outcome === "reverted" ? 1 : 0);
+
+  if (fingerprint) round.fingerprints = [...round.fingerprints, fingerprint];
+  if (result.mendable && !round.mending) round.mend = { candidate, reason };
+  if (outcome === "reserved" && merit > round.bestMerit) round.reserve = { candidate, foundAt: tested };
+  else if (state.round.queue.length === 0) round.reserve = undefined;
+  round.bestMerit = Math.max(round.bestMerit, merit);
+
+  const known = new Set([...openFailures(state), ...round.clues].map(({ message }) => message));
+  const clue = failures.find(({ message }) => !known.has(message));
+  if (clue && round.clues.length < MOST_CLUES) {
+    round.clues = [...round.clues, clue];
+    round.suspects = undefined;
+  }
+  return { tested, round };
+}
