@@ -12,7 +12,12 @@ export function start(tree, args: string[], { input = "", env = {} } = {}) {
     input,
     reject: false,
     extendEnv: false,
-    env: { ...Object.fromEntries(inherited), XDG_CONFIG_HOME: join(tree.root, ".keyhole", "config"), ...env },
+    env: {
+      ...Object.fromEntries(inherited),
+      KEYHOLE_SERVERS: "",
+      XDG_CONFIG_HOME: join(tree.root, ".keyhole", "config"),
+      ...env,
+    },
   });
 }
 

@@ -1,0 +1,11 @@
+import { packContext } from "../../context/pack.js";
+import type { Answer, Call } from "../command.js";
+import { withFreshGraph } from "../fresh-graph.js";
+import { readTask, type TaskFlags } from "../input.js";
+import { plain } from "../terminal.js";
+
+export async function context(call: Call<TaskFlags & { budget: number }>): Promise<Answer> {
+  const task = await readTask(call);
+  const pack = await withFreshGraph(call, (graph) => packContext(graph, { task }, call.flags.budget));
+  return { json: pack, text: plain(pack.text) };
+}

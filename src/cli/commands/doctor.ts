@@ -1,0 +1,102 @@
+import { requireUsableWindow } from "../../agent/run.js";
+import { messageOf } from "../../errors.js";
+import { readMemory } from "../../memory/memory.js";
+import { listRuns } from "../../memory/runs.js";
+import type { Model } from "../../model/model.js";
+import { openModel } from "../../model/open.js";
+import { loadSettings } from "../../settings/load.js";
+import type { Settings } from "../../settings/schema.js";
+import { type Answer, type Call, EXIT } from "../command.js";
+import { confirmer } from "../confirm.js";
+import { withFreshGraph } from "../fresh-graph.js";
+import { progressPrinter } from "../progress.js";
+import { settingFlags } from "../settings.js";
+import { counted, out, plain, warn } from "../terminal.js";
+import { findTester, NO_TESTS } from "../tests.js";
+
+type DoctorCall = Call<{ smokeTest?: boolean; yes?: boolean }>;
+
+/** A `warning` limits what a run can do; a `problem` prevents one. The detail of either says how to fix it. */
+interface Finding {
+  state: "ok" | "warning" | "problem";
+  detail: string;
+}
+
+const MARKS = { ok: out.green("✓"), warning: out.yellow("!"), problem: out.red("✗") };
+const ok = (detail: string): Finding => ({ state: "ok", detail });
+
+export async function doctor(call: DoctorCall): Promise<Answer> {
+  const checks: (Finding & { name: string })[] = [];
+  const check = async (name: string, look: () => Finding | Promise<Finding>) => {
+    try {
+      checks.push({ name, ...(await look()) });
+    } catch (error) {
+      call.signal.throwIfAborted();
+      checks.push({ name, state: "problem", detail: messageOf(error) });
+    }
+  };
+
+  let settings: Settings | undefined;
+  await check("node", checkNode);
+  await check("settings", () => {
+    settings = loadSettings(call.tree.root, settingFlags(call.flags));
+    return ok("valid");
+  });
+  await check("index", () =>
+    withFreshGraph(call, (_, { files }) => ok(`${counted(files, "file")} in ${call.tree.root}`)),
+  );
+  await check("memory", () => readMemory(call.tree, warn, (memory) => ok(counted(listRuns(memory).length, "run"))));
+  const valid = settings;
+  if (valid) {
+    await check("tests", () => checkTests(call));
+    await check("model", () => checkModel(call, valid));
+  }
+
+  const problem = checks.find(({ state }) => state === "problem");
+  const exits: Record<string, number> = { settings: EXIT.badInput, model: EXIT.noModel };
+  return {
+    json: { ok: !problem, checks },
+    text: checks.map(({ name, state, detail }) => `${MARKS[state]} ${name.padEnd(9)}${plain(detail)}`).join("\n"),
+    exit: problem ? (exits[problem.name] ?? EXIT.no) : EXIT.done,
+  };
+}
+
+function checkNode(): Finding {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (major > 20 || (major === 20 && minor >= 19)) return ok(process.version);
+  return { state: "problem", detail: `${process.version} is too old. Install Node 20.19 or later.` };
+}
+
+function checkTests(call: DoctorCall): Finding {
+  const tester = findTester(call);
+  return tester ? ok(`${tester.command} (\`keyhole verify\` runs it)`) : { state: "warning", detail: NO_TESTS };
+}
+
+/** Thrown in place of an answer, when the model would need a download that nobody asked for. */
+class NeedsFetching extends Error {}
+
+async function checkModel({ flags, signal }: DoctorCall, settings: Settings): Promise<Finding> {
+  const decline = (question: string) => Promise.reject(new NeedsFetching(question));
+  const confirm = flags.smokeTest ? confirmer(flags.yes) : decline;
+  let model: Model | undefined;
+  try {
+    model = await openModel(settings, { confirm, emit: progressPrinter(), signal });
+    requireUsableWindow(model.window, "model");
+    const facts = [model.id, `window ${model.window}`, model.scorer ? "with line repair" : "rewrites only"];
+    if (flags.smokeTest) facts.push(await smokeTest(model, signal));
+    return ok(facts.join(", "));
+  } catch (error) {
+    if (!(error instanceof NeedsFetching)) throw error;
+    return { state: "warning", detail: `The first run will ask: "${error.message}" To do it now, add --smoke-test.` };
+  } finally {
+    await model?.close();
+  }
+}
+
+async function smokeTest(model: Model, signal: AbortSignal): Promise<string> {
+  const started = performance.now();
+  const messages = [{ role: "user" as const, content: "Reply with the one word: ready" }];
+  const { text } = await model.chat({ messages, maxTokens: 16, temperature: 0, signal });
+  if (text.trim() === "") throw new Error(`${model.id} gave an empty reply. Check that it is a chat model.`);
+  return `replied ${JSON.stringify(text.trim())} in ${((performance.now() - started) / 1000).toFixed(1)} s`;
+}

@@ -1,0 +1,66 @@
+import type { RunReport } from "../../agent/events.js";
+import { type RunOptions, resumeRun, startRun } from "../../agent/run.js";
+import { formatPatch } from "../../edit/patch.js";
+import { keptChanges } from "../../memory/journal.js";
+import { readMemory } from "../../memory/memory.js";
+import type { Tree } from "../../workspace/tree.js";
+import { type Answer, type Call, EXIT } from "../command.js";
+import { confirmer } from "../confirm.js";
+import { readTask, type TaskFlags } from "../input.js";
+import { progressPrinter } from "../progress.js";
+import { settingFlags } from "../settings.js";
+import { counted, out, plain, showPatch, warn } from "../terminal.js";
+
+export interface RunFlags {
+  yes?: boolean;
+  file?: string;
+  scope?: string;
+}
+
+const ENDINGS: Record<RunReport["status"], { exit: number; colour(text: string): string; meaning: string }> = {
+  verified: { exit: EXIT.done, colour: out.green, meaning: "the failing tests pass now, and nothing else broke." },
+  unverified: { exit: EXIT.done, colour: out.yellow, meaning: "changed, but no test proves it. Read the diff." },
+  stopped: {
+    exit: EXIT.no,
+    colour: out.yellow,
+    meaning: "part of the work is done and kept. `keyhole resume` goes on.",
+  },
+  failed: { exit: EXIT.no, colour: out.red, meaning: "the tree is as it was. `keyhole diff` shows the best attempt." },
+  interrupted: { exit: EXIT.interrupted, colour: out.yellow, meaning: "`keyhole resume` goes on." },
+};
+
+export async function run(call: Call<RunFlags & TaskFlags>): Promise<Answer> {
+  return runAnswer(call.tree, await startRun(call.tree, await readTask(call), runOptions(call)));
+}
+
+export async function resume(call: Call<RunFlags & { message?: string }>): Promise<Answer> {
+  const options = { ...runOptions(call), runId: call.args[0], message: call.flags.message };
+  return runAnswer(call.tree, await resumeRun(call.tree, options));
+}
+
+export function runOptions({ flags, signal }: Call<RunFlags>): RunOptions {
+  const { file, scope, yes } = flags;
+  return { file, scope, signal, settings: settingFlags(flags), confirm: confirmer(yes), onEvent: progressPrinter() };
+}
+
+export function runAnswer(tree: Tree, report: RunReport): Answer {
+  const { status, stillFailing, error } = report;
+  const { exit, colour, meaning } = ENDINGS[status];
+  if (error) warn(error);
+  const patch = readMemory(tree, warn, (memory) => formatPatch(keptChanges(memory, report.runId)));
+  const read = report.promptTokens - report.cachedTokens;
+  const lines = [
+    showPatch(plain(patch)),
+    `${out.bold(colour(status))}: ${meaning}`,
+    exit === EXIT.done &&
+      stillFailing.length > 0 &&
+      plain(
+        `${counted(stillFailing.length, "test")} failed before the run and still fail, such as ${stillFailing[0]}.`,
+      ),
+    out.dim(
+      `${counted(report.candidates, "candidate")} tested, ${counted(report.modelCalls, "model call")}, ` +
+        `${counted(read, "token")} read and ${report.completionTokens} written, ${report.seconds} s`,
+    ),
+  ];
+  return { json: report, text: `\n${lines.filter(Boolean).join("\n")}`, exit: error ? EXIT.noModel : exit };
+}

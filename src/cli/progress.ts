@@ -1,0 +1,60 @@
+import type { RunEvent } from "../agent/events.js";
+import type { ResultOf } from "../agent/steps.js";
+import { bar, err, plain, say, showProgress, status, stream, warn } from "./terminal.js";
+
+const SCOPES = { failing: "failing tests", reachable: "tests that reach the edit", suite: "whole suite" };
+const LOGGED_PROGRESS_STEP = 0.25;
+
+/** Shows a run's events on standard error as they happen. */
+export function progressPrinter(): (event: RunEvent) => void {
+  let candidates = 0;
+  const logged = new Map<string, number>();
+
+  return (event) => {
+    switch (event.type) {
+      case "start":
+        return say(`${err.bold(`Run ${event.runId}`)} with ${plain(event.model)}, window ${event.window}`);
+      case "move":
+        if (event.move === "try") return status(`  testing candidate ${candidates + 1}`);
+        if (event.move === "propose") {
+          return say(`${err.cyan(`step ${event.step}`)}  ${event.attempt}  ${err.bold(plain(event.suspect ?? ""))}`);
+        }
+        return status(event.move === "rank" ? "Ranking suspects" : "Running the tests");
+      case "prompt":
+        return say(err.dim(`  window ${bar(event.tokens, event.window)} ${event.tokens} / ${event.window}`));
+      case "text":
+        return stream(err.dim(plain(event.text)));
+      case "tests": {
+        // Line repair fails the first scope hundreds of times; the status line counts those.
+        if (event.scope === "failing" && event.status !== "passed") return;
+        const outcome =
+          event.status === "passed" || event.status === "failed"
+            ? `${event.passed} pass, ${event.failed} fail`
+            : event.status;
+        return say(`  ${SCOPES[event.scope]}: ${outcome} ${err.dim(`(${event.seconds.toFixed(1)} s)`)}`);
+      }
+      case "step":
+        if (event.result.move !== "try") return;
+        if (event.result.outcome !== "refused" && event.result.outcome !== "repeated") candidates++;
+        return showTry(event.result);
+      case "notice":
+        return warn(event.text);
+      case "waiting":
+        return (process.stderr.isTTY ? status : say)(`${plain(event.text)} (${Math.round(event.seconds)} s)`);
+      case "progress": {
+        if (process.stderr.isTTY) return showProgress(event.label, event.done, event.total);
+        const quarter = Math.floor(event.done / event.total / LOGGED_PROGRESS_STEP);
+        if (event.total < 100 || logged.get(event.label) === quarter) return;
+        logged.set(event.label, quarter);
+        return say(`${plain(event.label)}: ${Math.floor((100 * event.done) / event.total)}%`);
+      }
+    }
+  };
+}
+
+function showTry({ candidate, outcome, reason }: ResultOf<"try">): void {
+  const [why = ""] = plain(reason).split("\n", 1);
+  if (outcome === "kept") say(err.green(`  kept: ${why}`));
+  else if (outcome === "reserved") say(err.yellow(`  held back: ${why}`));
+  else if (candidate.edit.form === "reply") say(err.red(`  ${outcome}: ${why}`));
+}
