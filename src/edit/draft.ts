@@ -9,6 +9,8 @@ import { testPartChanged } from "./protection.js";
 import { pairLines, type Source, toSource, toText } from "./source.js";
 import { errorLines } from "./syntax.js";
 
+const DENIED = ["EACCES", "EPERM", "ENAMETOOLONG"];
+
 /** A file as it is on disk. One that does not exist has no bytes and no lines. */
 export interface Original {
   readonly path: string;
@@ -98,8 +100,8 @@ export async function propose(tree: Tree, options: EditOptions, build: () => Pro
     return { ok: false, reason: "unchanged", error: ["The edit leaves the code as it was.", ...notes].join(" ") };
   } catch (error) {
     if (error instanceof Refusal) return { ok: false, reason: error.reason, error: error.message };
-    const isRefusedByPolicyOrSystem = error instanceof KeyholeError ? error.kind === "refused" : codeOf(error);
-    if (isRefusedByPolicyOrSystem) return { ok: false, reason: "forbidden", error: messageOf(error) };
+    const isDenied = error instanceof KeyholeError ? error.kind === "refused" : DENIED.includes(codeOf(error) ?? "");
+    if (isDenied) return { ok: false, reason: "forbidden", error: messageOf(error) };
     throw error;
   }
 }

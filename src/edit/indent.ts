@@ -1,4 +1,4 @@
-import { scanLines } from "./scan.js";
+import { declarationStart, scanLines } from "./scan.js";
 import { isBlank } from "./source.js";
 
 const TAB_WIDTH = 4;
@@ -101,8 +101,12 @@ export function indentLike(lines: readonly string[], setting: Setting): string[]
   const [first = "", ...rest] = lines;
   const padded = [margin + first, ...rest];
   const steps = stepsFor(padded, setting);
+  const oldRest = declarationStart(path, lines) > 0 ? near : near.slice(declarationStart(path, near) + 1);
   // Models often strip the first line alone. The others are then already where the old ones were.
   const restStayed =
-    indentOf(first) === "" && marginOf(path, rest) === marginOf(path, near.slice(1)) && steps.from === steps.to;
+    margin !== "" &&
+    indentOf(first) === "" &&
+    marginOf(path, rest) === marginOf(path, oldRest) &&
+    steps.from === steps.to;
   return restStayed ? padded : moveBlock(lines, indentOf(first), margin, setting);
 }

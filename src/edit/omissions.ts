@@ -4,7 +4,7 @@ import { checkComplete, checkSyntax, type Draft } from "./draft.js";
 import { indentOf } from "./indent.js";
 import { Refusal } from "./proposal.js";
 import { statementsOf } from "./python-layout.js";
-import { isPython, scanLines } from "./scan.js";
+import { declarationStart, isPython, scanLines } from "./scan.js";
 import { linesOf, type Splice, spliced, toSource } from "./source.js";
 
 // A model leaves things out. What it merely did not repeat is put back; what would be lost is refused.
@@ -21,13 +21,6 @@ export function withOmitted(path: string, old: readonly string[], now: readonly 
     lines[start] = indentOf(declaration) + visibility + declaration.trimStart();
   }
   return start === 0 ? [...old.slice(0, oldStart), ...lines] : lines;
-}
-
-/** The index of the first line after any decorators, attributes and comments. */
-export function declarationStart(path: string, lines: readonly string[]): number {
-  const isDeclaration = ({ code, depth }: { code: string; depth: number }) =>
-    depth === 0 && code !== "" && !/^(@[\w.]+(\(.*|$)|#?\[)/.test(code);
-  return Math.max(0, scanLines(path, lines).findIndex(isDeclaration));
 }
 
 function withDocstrings(path: string, old: readonly string[], now: readonly string[]): string[] {
@@ -79,10 +72,16 @@ export async function checkNothingLost(draft: Draft, oldLines: readonly string[]
   const namesakes = (symbols: ParsedSymbol[], name: string) => symbols.filter((symbol) => symbol.name === name);
   const bodies = (symbols: ParsedSymbol[], name: string, lines: readonly string[]) =>
     namesakes(symbols, name).filter((symbol) => !isCallable(symbol) || !isStub(path, linesOf(lines, symbol))).length;
-  const isLost = ({ name, kind }: ParsedSymbol) =>
-    kind === "section"
-      ? /\.(md|markdown)$/i.test(path) && now.length < old.length && namesakes(now, name).length === 0
-      : namesakes(now, name).length === 0 || bodies(now, name, source.lines) < bodies(old, name, oldLines);
+  // A document may have a heading reworded, but not lose one. Its other sections are cut by length and mean nothing.
+  const headings = (symbols: ParsedSymbol[]) => symbols.filter(({ signature }) => /^#+ /.test(signature));
+  const lostHeadings =
+    /\.(mdx?|markdown)$/i.test(path) && headings(now).length < headings(old).length ? headings(old) : [];
+  const isLost = (symbol: ParsedSymbol) => {
+    const { name } = symbol;
+    const isGone = namesakes(now, name).length === 0;
+    if (symbol.kind === "section") return isGone && lostHeadings.includes(symbol);
+    return isGone || bodies(now, name, source.lines) < bodies(old, name, oldLines);
+  };
   const isLocal = (symbol: ParsedSymbol) => old.some((outer) => isCallable(outer) && contains(outer, symbol));
   const lost = [...new Set(old.filter((symbol) => isLost(symbol) && !isLocal(symbol)).map(({ name }) => name))];
   if (lost.length === 0) return;

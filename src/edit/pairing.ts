@@ -1,7 +1,8 @@
 import type { ParsedSymbol } from "../graph/symbol.js";
 import { contains, type Definition, isCallable, lastName, parentName } from "./definitions.js";
-import { declarationStart, isStub } from "./omissions.js";
+import { isStub } from "./omissions.js";
 import { Refusal } from "./proposal.js";
+import { declarationStart } from "./scan.js";
 import { linesOf } from "./source.js";
 
 /** A definition in a fence, and the symbol that it rewrites. One with no symbol is new. */

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import type { Graph } from "../graph/graph.js";
 import { findSymbols } from "../graph/lookup.js";
+import { languageOf } from "../graph/parse.js";
 import { type CodeSymbol, symbolLabel } from "../graph/symbol.js";
-import { contains, type Fence, lastName, readFence } from "./definitions.js";
+import { contains, type Definition, type Fence, readFence } from "./definitions.js";
 import type { Draft } from "./draft.js";
 import type { Drafts } from "./drafts.js";
 import { type Label, looksLikePath } from "./labels.js";
-import { type FileView, pairDefinitions } from "./pairing.js";
+import { type FileView, isWrittenAsMember, pairDefinitions } from "./pairing.js";
 import { placeAtTarget } from "./place-target.js";
 import { Refusal } from "./proposal.js";
 import type { CodeEdit, Edit } from "./reply.js";
@@ -41,19 +42,19 @@ export function isForTarget(drafts: Drafts, edit: CodeEdit, edits: readonly Edit
 export async function placeCode(graph: Graph, drafts: Drafts, edit: CodeEdit): Promise<boolean> {
   const { label } = edit;
   if (!label || label.by === "mention") return placeByDefinitions(graph, drafts, edit);
-  const symbol = await symbolOf(graph, drafts, label);
+  const symbol = symbolOf(graph, drafts, label);
   if (symbol) await placeAtTarget(drafts.open(symbol.path), symbol, [edit]);
   else await placeInFile(drafts.open(label.by === "create" ? label.name : drafts.pathOf(label.name)), edit);
   return true;
 }
 
 /** The symbol that a label names, or undefined if it names a file. */
-export async function symbolOf(graph: Graph, drafts: Drafts, { name, by }: Label): Promise<CodeSymbol | undefined> {
+export function symbolOf(graph: Graph, drafts: Drafts, { name, by }: Label): CodeSymbol | undefined {
   if (by === "create" || drafts.isFile(name)) return undefined;
   const [file = "", inFile] = name.split("::");
   if (inFile === undefined && looksLikePath(name)) return undefined;
   const isQualified = inFile !== undefined && looksLikePath(file);
-  const found = await findSymbols(graph, isQualified ? `${drafts.pathOf(file, true)}::${inFile}` : name);
+  const found = findSymbols(graph, isQualified ? `${drafts.pathOf(file, true)}::${inFile}` : name);
   const [symbol, ...others] = preferSeen(drafts, found);
   if (!symbol)
     throw new Refusal("no-match", `There is no symbol or file ${name}. For a new file, write \`create PATH\`.`);
@@ -95,47 +96,58 @@ function isWholeFile(file: FileView, fence: Fence, label: Label | undefined): bo
   return (startsAlike && (label?.by !== "edit" || written.length > 1)) || written.length > top.length / 2;
 }
 
-/** With no place named, a fence goes to the one file that has the symbols it defines. */
+/** With no place named, a fence goes to the one file that has all the known symbols that it defines. */
 async function placeByDefinitions(graph: Graph, drafts: Drafts, edit: CodeEdit): Promise<boolean> {
   const mentioned = edit.label && drafts.pathOf(edit.label.name);
+  const matches = (await symbolsDefinedBy(graph, edit)).map((found) => {
+    const inMentioned = found.filter((symbol) => symbol.path === mentioned);
+    return inMentioned.length > 0 ? inMentioned : preferSeen(drafts, found);
+  });
+  if (matches.length === 0) return false;
+  const paths = new Set(matches.flat().map((symbol) => symbol.path));
+  const [path, other] = [...paths].filter((one) => matches.every((found) => found.some(({ path }) => path === one)));
+  if (path === undefined || other !== undefined) throw whichRefusal("The code", matches.flat());
+
+  const draft = drafts.open(path);
+  const file = await viewOf(draft);
+  const fence = await readFence(path, edit.lines);
+  if (rewritesIn(file, pairDefinitions(file, fence.definitions)).length === 0) return false;
+  await rewriteSymbols(draft, file, fence);
+  return true;
+}
+
+/** For each known name, the symbols that the fence may be rewriting. Its language is unknown until one is found. */
+async function symbolsDefinedBy(graph: Graph, { lines, unfenced }: CodeEdit): Promise<CodeSymbol[][]> {
   const names = new Set(
-    edit.lines.flatMap(
+    lines.flatMap(
       (line) =>
         DEFINED_NAME.exec(line)
           ?.slice(1)
-          .filter((name) => name) ?? [],
+          .find((name) => name) ?? [],
     ),
   );
   const fences = new Map<string, Fence>();
   const matches: CodeSymbol[][] = [];
   for (const name of [...names].slice(0, NAMES_TRIED)) {
     const found: CodeSymbol[] = [];
-    for (const symbol of await findSymbols(graph, name)) {
+    for (const symbol of graph.symbolsNamed(name).filter(({ path }) => languageOf(path))) {
       const extension = posix.extname(symbol.path);
-      const fence = fences.get(extension) ?? (await readFence(symbol.path, edit.lines));
+      const fence = fences.get(extension) ?? (await readFence(symbol.path, lines));
       fences.set(extension, fence);
-      const isDefined = fence.definitions.some(
-        (definition) => definition.name.endsWith(name) && `.${symbol.name}`.endsWith(`.${definition.name}`),
-      );
-      const isProse = edit.unfenced && fence.errorLine !== undefined;
-      if (isDefined && !isProse && lastName(symbol.name) === name && symbol.kind !== "section") found.push(symbol);
+      const isProse = unfenced && fence.errorLine !== undefined;
+      if (!isProse && fence.definitions.some((definition) => mayRewrite(definition, symbol))) found.push(symbol);
     }
-    const inMentioned = found.filter((symbol) => symbol.path === mentioned);
-    if (found.length > 0) matches.push([...preferSeen(drafts, inMentioned.length > 0 ? inMentioned : found)]);
+    if (found.length > 0) matches.push(found);
   }
+  return matches;
+}
 
-  const [first] = matches;
-  if (!first) return false;
-  const [path, other] = new Set(
-    first
-      .map(({ path }) => path)
-      .filter((path) => matches.every((some) => some.some((symbol) => symbol.path === path))),
+/** A variable in an example is no rewrite of a function or field that happens to share its name. */
+function mayRewrite(definition: Definition, symbol: CodeSymbol): boolean {
+  if (definition.kind === "constant" || symbol.kind === "constant") {
+    return definition.kind === symbol.kind && definition.name === symbol.name;
+  }
+  return (
+    `.${symbol.name}`.endsWith(`.${definition.name}`) && (symbol.kind === "method" || !isWrittenAsMember(definition))
   );
-  const fence = path === undefined ? undefined : fences.get(posix.extname(path));
-  if (path === undefined || other !== undefined || !fence) throw whichRefusal("The code", matches.flat());
-  const draft = drafts.open(path);
-  const file = await viewOf(draft);
-  if (rewritesIn(file, pairDefinitions(file, fence.definitions)).length === 0) return false;
-  await rewriteSymbols(draft, file, fence);
-  return true;
 }

@@ -1,11 +1,11 @@
 import { isCallable, lastName, readFence, symbolsOf } from "./definitions.js";
 import { type Draft, syntaxRefusal } from "./draft.js";
-import { declarationStart } from "./omissions.js";
 import { pairDefinitions } from "./pairing.js";
 import { Refusal, type Target } from "./proposal.js";
 import { rewriteRegion } from "./region.js";
 import type { CodeEdit } from "./reply.js";
 import { rewriteSymbols, rewritesIn, viewOf } from "./rewrite.js";
+import { declarationStart } from "./scan.js";
 import { isBlank, linesOf, wordsOf } from "./source.js";
 import { rewriteFile } from "./whole-file.js";
 

@@ -70,7 +70,7 @@ export function proposeLines(graph: Graph, span: Span, lines: string[], options:
 async function applyEdit(graph: Graph, drafts: Drafts, edit: Edit): Promise<boolean> {
   if (edit.kind === "code") return placeCode(graph, drafts, edit);
   if (edit.kind === "replace") {
-    await applyReplace(graph, drafts, edit);
+    applyReplace(graph, drafts, edit);
   } else {
     const draft = drafts.open(drafts.pathOf(edit.name));
     if (!draft.original.bytes) throw new Refusal("no-match", `There is no file ${draft.path} to delete.`);
@@ -79,9 +79,9 @@ async function applyEdit(graph: Graph, drafts: Drafts, edit: Edit): Promise<bool
   return true;
 }
 
-async function applyReplace(graph: Graph, drafts: Drafts, edit: ReplaceEdit): Promise<void> {
+function applyReplace(graph: Graph, drafts: Drafts, edit: ReplaceEdit): void {
   const { label } = edit;
-  const symbol = label && (await symbolOf(graph, drafts, label));
+  const symbol = label && symbolOf(graph, drafts, label);
   const creates = edit.search.every(isBlank);
   const named = symbol?.path ?? (label && (creates ? label.name : drafts.pathOf(label.name, true)));
   const candidates = [...new Set([...(named ? [named] : []), ...(label && label.by !== "mention" ? [] : drafts.seen)])];

@@ -50,3 +50,10 @@ function mask(token: string): string {
 export function commentLines(path: string, lines: readonly string[]): boolean[] {
   return scanLines(path, lines).map(({ code, inString }, index) => !code && !inString && !!lines[index]?.trim());
 }
+
+/** The index of the first line after any decorators, attributes and comments. */
+export function declarationStart(path: string, lines: readonly string[]): number {
+  const isDeclaration = ({ code, depth }: ScannedLine) =>
+    depth === 0 && code !== "" && !/^(@[\w.]+(\(.*|$)|#?\[)/.test(code);
+  return Math.max(0, scanLines(path, lines).findIndex(isDeclaration));
+}

@@ -11,6 +11,7 @@ export interface Segment {
 
 const FENCE = /^[ \t]*(`{3,}|~{3,})[ \t]*([^`]*)$/;
 const FENCE_AFTER_TEXT = /^([^`]*(?:`[^`]+`[^`]*)*[.:])[ \t]*(```[\w+#-]*)[ \t]*$/;
+const VERB = /^(edit|create) \S+$/;
 const REASONING_START = /^\s*(<(think|thinking|reasoning|thought)>|\[THINK\])/i;
 const REASONING_END = /<\/(think|thinking|reasoning|thought)>|\[\/THINK\]/i;
 
@@ -117,8 +118,6 @@ function findClose(lines: readonly string[], start: number, marks: string, width
   }
   return undefined;
 }
-
-const VERB = /^(edit|create) \S+$/;
 
 function isMarkdown(info: string): boolean {
   return /^(md|markdown)\b/i.test(info);

@@ -47,9 +47,12 @@ function splice(source: Source, change: Splice): Source {
 function endsFor(source: Source, { start, count, lines }: Splice): string[] {
   const usual = source.ends[start] ?? source.ends.at(-1) ?? "\n";
   if (source.ends.slice(start, start + count).every((end) => end === usual)) return lines.map(() => usual);
-  return pairLines(source.lines.slice(start, start + count), lines).map((old) =>
-    old === undefined ? usual : (source.ends[start + old] ?? usual),
-  );
+  // A changed line ends as the one whose place it takes.
+  let at = -1;
+  return pairLines(source.lines.slice(start, start + count), lines).map((old) => {
+    at = old ?? Math.min(at + 1, count - 1);
+    return source.ends[start + at] ?? usual;
+  });
 }
 
 /** For each line of `now`, the index of the line of `old` that it continues, if any. */
