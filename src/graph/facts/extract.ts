@@ -15,7 +15,10 @@ export async function extractFacts(path: string, text: string): Promise<Facts> {
     const language = await entry.load();
     const facts = await withSyntaxTree(entry, text, (root, query) =>
       isMostlyErrors(root) ? undefined : readCode(new Reader(path, text, language), root, query()),
-    );
+    ).catch((error) => {
+      // Code nested deeply enough to overflow the stack.
+      if (!(error instanceof RangeError)) throw error;
+    });
     if (facts) return facts;
   }
   return { symbols: sectionsOf(path, text), outline: BARE_OUTLINE, shared: [], references: [] };
