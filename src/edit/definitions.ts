@@ -35,6 +35,7 @@ interface Reading {
 }
 
 const WRAPPER = "KeyholeWrapper";
+const WRAPPER_HEADS = [`class ${WRAPPER} {`, `const ${WRAPPER} = {`];
 const BINDING = /^(?:[a-z]+ )*([\w$#]+)\s*(?::[^=]+)?=(?![=>])/;
 
 export function lastName(name: string): string {
@@ -128,15 +129,20 @@ async function read(path: string, lines: readonly string[]): Promise<Reading> {
   };
 }
 
-/** In most languages with braces a method does not parse on its own, so what did not is tried again inside a class. */
+/** In most languages with braces a method does not parse alone, so what did not is tried in a class or an object. */
 async function readAsMembers(path: string, code: readonly string[], plain: Reading) {
   if (isPython(path) || (plain.errors.length === 0 && plain.symbols.length > 0)) return undefined;
+  const isFlush = (symbol: ParsedSymbol) => indentOf(code[symbol.startLine - 1]) === "";
   const isSound = (symbol: ParsedSymbol) =>
-    indentOf(code[symbol.startLine - 1]) === "" &&
+    isFlush(symbol) &&
     !/^(public|private|protected|static)\b/.test(code[symbol.startLine - 1] ?? "") &&
     !plain.errors.some((line) => line >= symbol.startLine && line <= symbol.endLine);
   const sound = plain.symbols.filter(isSound);
-  const wrapped = await read(path, [`class ${WRAPPER} {`, ...without(code, sound), "}"]);
+  const readings = await Promise.all(WRAPPER_HEADS.map((head) => read(path, [head, ...without(code, sound), "}"])));
+  const [wrapped] = readings
+    .filter(({ symbols }) => symbols.some((symbol) => parentName(symbol.name) === WRAPPER))
+    .sort((one, other) => one.errors.length - other.errors.length);
+  if (!wrapped) return undefined;
   const members = wrapped.symbols
     .filter((symbol) => symbol.name.startsWith(`${WRAPPER}.`))
     .map((symbol) => ({
@@ -145,8 +151,8 @@ async function readAsMembers(path: string, code: readonly string[], plain: Readi
       startLine: symbol.startLine - 1,
       endLine: Math.min(symbol.endLine - 1, code.length),
     }));
-  const isBetter = wrapped.errors.length < plain.errors.length || sound.length === 0;
-  if (members.length === 0 || !isBetter) return undefined;
+  const isBetter = wrapped.errors.length < plain.errors.length || !plain.symbols.some(isFlush);
+  if (!isBetter) return undefined;
   const kept = plain.symbols.filter((symbol) => sound.some((outer) => outer === symbol || contains(outer, symbol)));
   return { symbols: [...kept, ...members], errors: wrapped.errors.map((line) => Math.max(1, line - 1)), members };
 }

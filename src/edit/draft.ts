@@ -6,7 +6,7 @@ import { type Tree, treePath } from "../workspace/tree.js";
 import { newPlaceholder } from "./placeholders.js";
 import { clip, type EditOptions, type Proposal, Refusal } from "./proposal.js";
 import { testPartChanged } from "./protection.js";
-import { pairLines, type Source, toSource, toText } from "./source.js";
+import { type Source, toSource, toText } from "./source.js";
 import { errorLines } from "./syntax.js";
 
 const DENIED = ["EACCES", "EPERM", "ENAMETOOLONG"];
@@ -77,7 +77,7 @@ export function checkComplete({ path, original, source }: Draft): void {
 export async function checkSyntax({ path, original, source }: Draft): Promise<void> {
   const errors = await errorLines(path, toText(source));
   if (errors.length === 0 || errors.length <= (await original.errorCount())) return;
-  const firstChanged = pairLines(original.source.lines, source.lines).findIndex((old, index) => old !== index) + 1;
+  const firstChanged = source.lines.findIndex((text, index) => text !== original.source.lines[index]) + 1;
   const line = Math.min(errors.find((error) => error >= firstChanged) ?? errors.at(-1) ?? 1, source.lines.length);
   throw syntaxRefusal(path, line, source.lines[line - 1]);
 }

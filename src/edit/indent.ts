@@ -105,6 +105,7 @@ export function indentLike(lines: readonly string[], setting: Setting): string[]
   // Models often strip the first line alone. The others are then already where the old ones were.
   const restStayed =
     margin !== "" &&
+    oldRest.length > 0 &&
     indentOf(first) === "" &&
     marginOf(path, rest) === marginOf(path, oldRest) &&
     steps.from === steps.to;

@@ -20,6 +20,9 @@ export function withOmitted(path: string, old: readonly string[], now: readonly 
   if (visibility && !VISIBILITY.test(declaration.trimStart())) {
     lines[start] = indentOf(declaration) + visibility + declaration.trimStart();
   }
+  // The member of an object needs the comma after it.
+  const endOf = (some: readonly string[]) => scanLines(path, some).at(-1)?.code.at(-1);
+  if (endOf(old) === "," && endOf(lines) !== ",") lines.push(`${lines.pop()?.replace(/;?\s*$/, "")},`);
   return start === 0 ? [...old.slice(0, oldStart), ...lines] : lines;
 }
 

@@ -182,6 +182,12 @@ def _sum(self):
     expect((await shop(code, "Shop.start")).files).toEqual({ "shop.ts": STARTED });
   });
 
+  it.each(["a: (x) => x + 1", "a(x) {\n  return x + 1;\n}"])("reads the member of an object in %j", async (code) => {
+    const file = "const o = {\n  a: (x) => x,\n  b: (x) => x,\n};\n";
+    const { files } = await edit({ "o.js": file }, fence(code, "js"), { target: "o.a" });
+    expect(files).toEqual({ "o.js": file.replace("a: (x) => x", code.replaceAll("\n", "\n  ")) });
+  });
+
   it("tells a new function from a new method beside a TypeScript method", async () => {
     const code =
       "function yes() {\n  return true;\n}\n\nstart(): void {\n  this.set(yes());\n}\n\nset(to: boolean) {\n  this.open = to;\n}";
