@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
+import { codeOf } from "../errors.js";
 import { stateFile, type Tree } from "../workspace/tree.js";
 
 // Python and pytest trust bytecode whose source has the same size and whole-second time, so they miss a quick edit.
@@ -17,7 +18,7 @@ const BYTECODE_SUFFIX = /\.(cpython|pypy|graalpy)[^/\\]*\.pyc$/;
 export async function withBytecodeCache<T>(tree: Tree, work: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
   const folder = stateFile(tree, "bytecode", "files");
   const record = stateFile(tree, "bytecode", "sources");
-  // Appending nothing would not move the record's change time, which serves as the file system's own clock.
+  // Touching the record reads the file system's own clock, which need not agree with the process's.
   writeFileSync(record, "\n", { flag: "a" });
   const began = statSync(record, { bigint: true }).ctimeNs;
 
@@ -50,9 +51,17 @@ function identify(path: string): { identity: string; changed: bigint } | undefin
   }
 }
 
+/** Empty folders are removed on the way, since tests that import from temporary folders leave new ones each run. */
 function filesUnder(folder: string): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })) return [];
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? filesUnder(join(folder, entry.name)) : [join(folder, entry.name)],
-  );
+  try {
+    const found = readdirSync(folder, { withFileTypes: true });
+    if (found.length === 0) rmdirSync(folder);
+    return found.flatMap((entry) =>
+      entry.isDirectory() ? filesUnder(join(folder, entry.name)) : [join(folder, entry.name)],
+    );
+  } catch (error) {
+    // Another Keyhole may be using the cache.
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTEMPTY") return [];
+    throw error;
+  }
 }

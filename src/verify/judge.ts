@@ -8,6 +8,7 @@ import { fileOf } from "./names.js";
 import type { Failure, TestReport } from "./report.js";
 import type { Suite } from "./suite.js";
 import { readOutput } from "./text/index.js";
+import type { Reading } from "./text/reading.js";
 
 export type Verdict = Pick<TestReport, "status" | "failures" | "passed" | "problem" | "passCount">;
 
@@ -19,13 +20,13 @@ interface Terms {
 const NOT_INSTALLED =
   /^\S*python[\d.]*: No module named \w+$|^npm (error|ERR!) (Missing script|npx canceled|could not determine executable|code ENOENT)|^\S*python[\d.]*: can't open file|^make: \*\*\* No (rule to make target|targets)/m;
 const NO_TESTS =
-  /^(=+ )?no tests ran in|^Ran 0 tests|^[#ℹ] tests 0$|^No tests? (files )?found|^1\.\.0\b|\[no test(s to run| files)\]$|^ *0 passing/m;
+  /^(=+ )?no tests ran in|^Ran 0 tests|^[#ℹ] tests 0$|^No tests? (files )?found|^1\.\.0\b|\[no test(s to run| files)\]$|^ *0 passing|^OK \(skipped=\d+\)$|^(=+ )?\d+ (skipped|deselected)\b.* in [\d.]+s/m;
+const GO_PACKAGE_PASSED = /^ok\s+\S+\s+([\d.]+s|\(cached\))(?!.*no tests to run)/m;
 
 /** Turns what a runner said, and how it ended, into a verdict. Neither a clean exit nor silence is enough for a pass. */
 export function judge(tree: Tree, suite: Suite, run: Launched, { inScope, timeoutSeconds }: Terms): Verdict {
-  const { events, passCount } = suite.known
-    ? { events: run.events, passCount: undefined }
-    : readOutput(plain(run.output));
+  const output = plain(run.output);
+  const { events, passCount }: Reading = suite.known ? { events: run.events } : readOutput(output);
   const { failed, passed, unfinished } = tally(events);
   const describe = failureDescriber(tree, suite);
   const cutShort = (message: string) =>
@@ -46,25 +47,32 @@ export function judge(tree: Tree, suite: Suite, run: Launched, { inScope, timeou
   if (failures.length > 0) return { ...seen, failures, status: "failed" };
   if (seen.passed.length > 0 && (run.exitCode === 0 || failed.length > 0)) return { ...seen, status: "passed" };
 
+  const whole = describe({ kind: "failed", test: suite.command, stack: output.trim() || `The command ${ending}.` });
+  const problem = seen.passed.length > 0 || passCount ? undefined : whyNoTestRan(suite, run, output, whole);
+  if (problem) {
+    return {
+      ...seen,
+      status: "error",
+      problem: `\`${suite.command}\` ${problem}, or name the right command with --test.`,
+    };
+  }
   // No test accounts for the outcome, so the command as a whole does.
-  const output = plain(run.output);
-  const error = (problem: string): Verdict => ({ ...seen, status: "error", problem });
-  const advice = "or name the right command with --test.";
-  if (run.exitCode === 126 || run.exitCode === 127 || (run.exitCode !== 0 && NOT_INSTALLED.test(output))) {
-    return error(`\`${suite.command}\` could not start (${gist(output)}). Install what it needs, ${advice}`);
-  }
-  const ranNone = suite.known ? run.exitCode === 0 || events.length > 0 : passCount === 0 && run.exitCode === 0;
-  if (seen.passed.length === 0 && !passCount && (ranNone || (NO_TESTS.test(output) && !/^ok\s.*\d+s$/m.test(output)))) {
-    return error(`\`${suite.command}\` ran no test. Add one, ${advice}`);
-  }
-  if (run.exitCode === 0) return { ...seen, status: "passed", passed: [suite.command] };
+  return run.exitCode === 0
+    ? { ...seen, status: "passed", passed: [suite.command] }
+    : { ...seen, status: "failed", failures: [whole] };
+}
 
-  const failure = describe({ kind: "failed", test: suite.command, stack: output.trim() || `The command ${ending}.` });
-  // A runner that stops before any test, and points at no code, was called wrongly.
-  if (suite.known && events.length === 0 && failure.frames.length === 0) {
-    return error(`\`${suite.command}\` stopped before any test ran (${gist(output)}). Mend that, ${advice}`);
+/** Undefined if the command may be a test in itself, or was stopped by a fault in the code. */
+function whyNoTestRan({ known }: Suite, { exitCode, events }: Launched, output: string, whole: Failure) {
+  const none = "ran no test. Add one";
+  const saysNone = NO_TESTS.test(output) && !GO_PACKAGE_PASSED.test(output);
+  if (exitCode === 0) return known || saysNone ? none : undefined;
+  if (exitCode === 126 || exitCode === 127 || NOT_INSTALLED.test(output)) {
+    return `could not start (${gist(output)}). Install what it needs`;
   }
-  return { ...seen, status: "failed", failures: [failure] };
+  if (whole.frames.length > 0) return undefined;
+  if (saysNone || events.length > 0) return none;
+  return known && `stopped before any test ran (${gist(output)}). Mend that`;
 }
 
 /** A name can be reported twice, as when a test passes and its teardown fails. Its first failure stands. */
@@ -99,5 +107,5 @@ function failureDescriber(tree: Tree, suite: Suite): (event: FailedEvent) => Fai
 
 function gist(output: string): string {
   const lines = output.trim().split("\n");
-  return clip(lines.find((line) => /error|not found|no module/i.test(line)) ?? lines.at(-1) ?? "", 200);
+  return clip(lines.findLast((line) => /error\b|not found|no module/i.test(line)) ?? lines.at(-1) ?? "", 200);
 }

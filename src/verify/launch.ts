@@ -65,6 +65,7 @@ function environment({ known }: Suite, scratch: string): NodeJS.ProcessEnv {
     PYTEST_ADDOPTS: known
       ? PYTEST_ADDOPTS
       : `${PYTEST_ADDOPTS} -rfEp -o ${quote(`cache_dir=${join(scratch, "cache")}`)}`,
+    COVERAGE_FILE: join(scratch, "coverage"),
     // With this inherited from a test that started Keyhole, `node --test` would run nothing.
     NODE_TEST_CONTEXT: undefined,
   };

@@ -34,8 +34,8 @@ def emit(kind, test, **fields):
     _write(_events, (_dumps(dict(fields, kind=kind, test=test)) + "\n").encode())
 
 
-def emit_failure(test, error, message=None):
-    """Reports an exception, with the frames of whatever caused it as the innermost."""
+def describe(error, message=None):
+    """The fields of a failure, with the frames of whatever caused it as the innermost."""
     chain = [error]
     while len(chain) < 4 and chain[-1].__cause__ is not None:
         chain.append(chain[-1].__cause__)
@@ -46,10 +46,10 @@ def emit_failure(test, error, message=None):
         if isinstance(link, SyntaxError):
             places.append((link.filename, link.lineno))
     stack = "".join('  File "%s", line %s\n' % place for place in places)
-    emit("failed", test, message=(message or "Caused by ".join(map(_describe, chain)))[:20000], stack=stack)
+    return {"message": (message or "Caused by ".join(map(_summary, chain)))[:20000], "stack": stack}
 
 
-def _describe(error):
+def _summary(error):
     text = "".join(traceback.format_exception_only(type(error), error))
     return text.replace("AssertionError: assert ", "assert ", 1)
 

@@ -14,15 +14,16 @@ if job.TRACE:
 
 _outcomes = {}
 
-
-def _name(nodeid, path):
-    """The node id, with its path relative to the tree and not to pytest's root folder."""
-    _, separator, rest = nodeid.partition("::")
-    return job.tree_path(path) + separator + rest
+# A run of a few tests is mostly imports, and the garbage collector goes over them again and again, to the very exit.
+_pauses_gc = job.TESTS is not None and gc.isenabled() and hasattr(gc, "freeze")
+if _pauses_gc:
+    gc.disable()
 
 
 def _name_of(node):
-    return _name(node.nodeid, getattr(node, "path", None) or node.fspath)
+    """The node id, with its path relative to the tree and not to pytest's root folder."""
+    _, separator, rest = node.nodeid.partition("::")
+    return job.tree_path(getattr(node, "path", None) or node.fspath) + separator + rest
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -32,7 +33,7 @@ def pytest_load_initial_conftests(early_config):
         early_config.known_args_namespace.no_cov = True
     failure = (yield).excinfo
     if failure and hasattr(failure[1], "path"):
-        job.emit_failure(job.tree_path(failure[1].path), _cause_of(failure[1]))
+        job.emit("failed", job.tree_path(failure[1].path), **job.describe(_cause_of(failure[1])))
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -76,9 +77,15 @@ def pytest_collection_modifyitems(items):
         items[:] = keyhole_trace.choose(items, _name_of)
 
 
+def pytest_collection_finish():
+    if _pauses_gc:
+        gc.freeze()
+        gc.enable()
+
+
 def pytest_exception_interact(node, call, report):
     if report.when == "collect":
-        job.emit_failure(_name_of(node), _cause_of(call.excinfo.value))
+        job.emit("failed", _name_of(node), **job.describe(_cause_of(call.excinfo.value)))
 
 
 def _cause_of(error):
@@ -94,36 +101,35 @@ def pytest_runtest_protocol(item):
     if job.TRACE:
         _tracer.start(name)
     interrupted = (yield).excinfo
-    outcome = _outcomes.pop(item, "skipped")
+    outcome, details = _outcomes.pop(item, ("skipped", {}))
     if job.TRACE:
         _tracer.stop(outcome)
         if _tracer.is_spent():
             item.session.shouldstop = "Keyhole has traced enough"
     # A test that ends the session stays "started", and is reported as cut short.
-    if outcome != "failed" and not interrupted:
-        job.emit(outcome, name)
+    if outcome == "failed" or not interrupted:
+        job.emit(outcome, name, **details)
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item, call):
     report = (yield).get_result()
+    # A plugin may run a flaky test again. The first failure of the last attempt stands.
+    if report.when == "setup":
+        _outcomes.pop(item, None)
+    if item in _outcomes and _outcomes[item][0] == "failed":
+        return
     if report.failed:
-        _outcomes[item] = "failed"
-        if call.excinfo is None:
-            job.emit("failed", _name_of(item), message=str(report.longrepr), stack="")
-        else:
-            error = call.excinfo.value
-            job.emit_failure(_name_of(item), error, _lookup_message(error))
-    elif report.passed and report.when == "call":
-        _outcomes.setdefault(item, "passed")
+        _outcomes[item] = "failed", _describe(call, report)
+    elif report.when == "call":
+        _outcomes[item] = report.outcome, {}
 
 
-def _lookup_message(error):
-    return "fixture %r not found" % error.argname if type(error).__name__ == "FixtureLookupError" else None
-
-
-@pytest.hookimpl(trylast=True)
-def pytest_sessionfinish():
-    # pytest and then Python collect garbage several times on the way out, over every module that was imported.
-    if hasattr(gc, "freeze"):
-        gc.freeze()
+def _describe(call, report):
+    error = call.excinfo and call.excinfo.value
+    if type(error).__name__ == "FixtureLookupError":
+        return job.describe(error, "fixture %r not found" % error.argname)
+    # A doctest, or a strict xfail that passed, has its story in the report and not in an exception.
+    if error is None or "doctest" in type(error).__module__:
+        return {"message": str(report.longrepr), "stack": str(report.longrepr)}
+    return job.describe(error)

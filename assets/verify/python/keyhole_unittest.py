@@ -106,7 +106,7 @@ class Result(unittest.TextTestResult):
 
     def _fail(self, test, error, message=None):
         self.outcome = "failed"
-        job.emit_failure(name_of(test), error, message)
+        job.emit("failed", name_of(test), **job.describe(error, message))
 
 
 class Runner(unittest.TextTestRunner):
