@@ -4,18 +4,17 @@ import type { Backend, Chunk, Generation } from "../backend.js";
 import type { Scorer } from "../model.js";
 import { firstLine, linePrompt, type Predictor, scoreText } from "../scoring.js";
 import { bytesOf } from "../vocabulary.js";
-import type { JinjaTemplate, LlamaModel, LlamaSequence } from "./llama.js";
-import { Reader } from "./reader.js";
+import type { JinjaTemplate, LlamaModel } from "./llama.js";
+import type { Reader } from "./reader.js";
 import { createRenderer, opensReasoning } from "./template.js";
 
 /** Chat and scoring on a loaded model. They share one state, so calls take turns. */
 export function createEngine(
   model: LlamaModel,
-  sequence: LlamaSequence,
+  reader: Reader,
   Template: JinjaTemplate,
   window: number,
 ): Required<Pick<Backend, "count" | "generate" | "scorer" | "close">> {
-  const reader = new Reader(sequence);
   const render = createRenderer(model, Template);
   const takeTurn = createTurns();
   const { bos, shouldPrependBosToken } = model.tokens;

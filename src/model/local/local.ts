@@ -6,7 +6,9 @@ import { createEngine } from "./engine.js";
 import type { Llama } from "./llama.js";
 import { inspectMachine } from "./machine.js";
 import { defaultModels, planLocal } from "./plan.js";
+import { Reader } from "./reader.js";
 import { installRuntime, loadRuntime, type Runtime } from "./runtime.js";
+import { createPacer } from "./threads.js";
 import { obtainWeights } from "./weights.js";
 
 /** llama.cpp in this process, so that a fresh machine needs no server. */
@@ -56,7 +58,8 @@ async function load(file: string, runtime: Runtime, settings: Settings, host: Mo
     const window = capWindow(settings.window ?? Math.min(ROOMY_WINDOW, trained), trained, host);
     // A sliding-window model's state can be cut back only if all of it is kept.
     const context = await model.createContext({ contextSize: window, threads: llama.maxThreads, swaFullCache: true });
-    const engine = createEngine(model, context.getSequence(), Template, window);
+    const reader = new Reader(context.getSequence(), createPacer(llama));
+    const engine = createEngine(model, reader, Template, window);
     const parameters = model.fileInsights.totalParameters / 1e9 || parametersIn(file);
     return { ...engine, window, parameters, close: () => engine.close().finally(() => llama.dispose()) };
   } catch (error) {

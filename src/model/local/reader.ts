@@ -2,6 +2,7 @@ import { KeyholeError } from "../../errors.js";
 import { draft } from "./draft.js";
 import type { Evaluated, LlamaSequence, Sampling, Wanted } from "./llama.js";
 import { Snapshot } from "./snapshot.js";
+import type { Pacer } from "./threads.js";
 
 /** A batch cannot be interrupted, so each is sized to take about this long. */
 const BATCH_MS = 1000;
@@ -20,7 +21,10 @@ export class Reader {
   private msPerToken = BATCH_MS / SMALLEST_BATCH;
   private scored: number[] = [];
 
-  constructor(private readonly sequence: LlamaSequence) {
+  constructor(
+    private readonly sequence: LlamaSequence,
+    private readonly pace: Pacer,
+  ) {
     this.snapshot = new Snapshot(sequence);
   }
 
@@ -62,7 +66,7 @@ export class Reader {
       await this.cutTo(tokens.length - 1);
       const guesses = this.sequence.needsCheckpoints ? [] : draft(tokens, [this.scored, tokens]);
       const batch = [...tokens.slice(-1), ...guesses].slice(0, limit - tokens.length);
-      const results = await this.sequence.controlledEvaluate(
+      const results = await this.evaluate(
         batch.map((token, index) => [token, { generateNext: drawAt(tokens.length + index, sampling) }]),
       );
       drawn = results.map(tokenOf);
@@ -82,6 +86,10 @@ export class Reader {
     return kept;
   }
 
+  private evaluate(input: Parameters<LlamaSequence["controlledEvaluate"]>[0]): Promise<Evaluated[]> {
+    return this.pace(() => this.sequence.controlledEvaluate(input));
+  }
+
   private async cutTo(length: number): Promise<void> {
     const end = this.sequence.contextTokens.length;
     if (length < end) await this.sequence.eraseContextTokenRanges([{ start: length, end }]);
@@ -95,7 +103,7 @@ export class Reader {
       const batches = Math.max(1, Math.floor(BATCH_MS / this.msPerToken / SMALLEST_BATCH));
       const batch = tokens.slice(at, at + Math.min(LARGEST_BATCH, batches * SMALLEST_BATCH));
       const start = performance.now();
-      const evaluated = await this.sequence.controlledEvaluate(
+      const evaluated = await this.evaluate(
         batch.map((token, index) => (at + index < from ? token : [token, { generateNext: wanted }])),
       );
       if (batch.length >= SMALLEST_BATCH) this.msPerToken = (performance.now() - start) / batch.length;

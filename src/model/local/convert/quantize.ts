@@ -15,43 +15,37 @@ export const F32: Encoding = {
   encode: (values) => new Uint8Array(values.buffer, values.byteOffset, values.byteLength),
 };
 
-/** Each block is a half-precision scale and 16 bytes, which hold value i in the low nibble and i + 16 in the high. */
-export const Q4_0: Encoding = {
-  type: GGMLQuantizationType.Q4_0,
-  bytesPerValue: 18 / BLOCK,
-  encode(values) {
-    const out = Buffer.alloc((values.length / BLOCK) * 18);
-    for (let start = 0, at = 0; start < values.length; start += BLOCK, at += 18) {
-      const scale = peakOf(values, start) / -8;
-      const inverse = scale === 0 ? 0 : 1 / scale;
-      out.writeUInt16LE(toHalf(scale), at);
-      for (let index = 0; index < 16; index++) {
-        const low = ((values[start + index] as number) * inverse + 8.5) | 0;
-        const high = ((values[start + index + 16] as number) * inverse + 8.5) | 0;
-        out[at + 2 + index] = Math.min(15, low) | (Math.min(15, high) << 4);
-      }
-    }
-    return out;
-  },
-};
+/** Value i is in the low half of byte i, and value i + 16 in the high half. */
+export const Q4_0 = blockwise(GGMLQuantizationType.Q4_0, 16, -8, (values, start, inverse, index) => {
+  const low = ((values[start + index] as number) * inverse + 8.5) | 0;
+  const high = ((values[start + index + 16] as number) * inverse + 8.5) | 0;
+  return Math.min(15, low) | (Math.min(15, high) << 4);
+});
 
-/** Each block is a half-precision scale and 32 signed bytes. */
-export const Q8_0: Encoding = {
-  type: GGMLQuantizationType.Q8_0,
-  bytesPerValue: 34 / BLOCK,
-  encode(values) {
-    const out = Buffer.alloc((values.length / BLOCK) * 34);
-    for (let start = 0, at = 0; start < values.length; start += BLOCK, at += 34) {
-      const scale = Math.abs(peakOf(values, start)) / 127;
+export const Q8_0 = blockwise(GGMLQuantizationType.Q8_0, 32, 127, (values, start, inverse, index) =>
+  Math.round((values[start + index] as number) * inverse),
+);
+
+/** Each block is a half-precision scale, which maps its peak to `peakLevel`, and then `width` bytes. */
+function blockwise(
+  type: GGMLQuantizationType,
+  width: number,
+  peakLevel: number,
+  byteAt: (values: Float32Array, start: number, inverse: number, index: number) => number,
+): Encoding {
+  const size = 2 + width;
+  const encode = (values: Float32Array) => {
+    const out = Buffer.alloc((values.length / BLOCK) * size);
+    for (let start = 0, at = 0; start < values.length; start += BLOCK, at += size) {
+      const scale = peakOf(values, start) / peakLevel;
       const inverse = scale === 0 ? 0 : 1 / scale;
       out.writeUInt16LE(toHalf(scale), at);
-      for (let index = 0; index < BLOCK; index++) {
-        out[at + 2 + index] = Math.round((values[start + index] as number) * inverse);
-      }
+      for (let index = 0; index < width; index++) out[at + 2 + index] = byteAt(values, start, inverse, index);
     }
     return out;
-  },
-};
+  };
+  return { type, bytesPerValue: size / BLOCK, encode };
+}
 
 /** The block's value of greatest size, with its sign. */
 function peakOf(values: Float32Array, start: number): number {
