@@ -33,8 +33,8 @@ function isMostlyErrors(root: Node): boolean {
 function readCode(reader: Reader, root: Node, query: Query): Facts {
   const handlers = handlersFor(reader.language);
   // Each pattern ends at its one capture, so matches come in source order, outer nodes first.
-  for (const { captures } of query.matches(root)) {
-    for (const { name, node } of captures) {
+  for (const match of query.matches(root)) {
+    for (const { name, node } of match.captures) {
       if (reader.claimed.has(node.id)) continue;
       reader.moveTo(node);
       handlers[name]?.(node, reader);

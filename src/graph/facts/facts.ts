@@ -1,5 +1,5 @@
 import type { ParsedSymbol, SymbolKind } from "../symbol.js";
-import type { Chain } from "./chain.js";
+import { type Chain, Root } from "./chain.js";
 
 /**
  * A place is anything with members: a symbol, an object literal, a module's exports, or an extension, which adds
@@ -10,7 +10,8 @@ export type PlaceKind = SymbolKind | "object" | "extension" | "namespace";
 export const MODULE_KEY = "module:";
 export const EXPORTS_KEY = "module:exports";
 
-export const kindOfKey = (key: string) => key.slice(0, key.indexOf(":")) as PlaceKind;
+export const kindOfKey = (key: string) =>
+  key.startsWith(Root.namespace) ? "namespace" : (key.slice(0, key.indexOf(":")) as PlaceKind);
 /** The same for all overloads and redefinitions of one name. */
 export const withoutOrdinal = (key: string) => key.replace(/~\d+$/, "");
 export const lastNameOfKey = (key: string) => withoutOrdinal(key).replace(/^.*[.:]/, "");

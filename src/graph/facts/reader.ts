@@ -143,7 +143,7 @@ export class Reader {
   /** Opens a scope that is no symbol. It closes by itself at the end of the node. */
   open(node: Node, kind: PlaceKind | "block" = "block", name = this.scope.prefix): Scope {
     const { scope: parent } = this;
-    const key = kind === "block" ? parent.key : this.uniqueKey(`${kind}:${name.replaceAll(" ", "_")}`);
+    const key = kind === "block" ? parent.key : this.uniqueKey(`${kind}:${name.replace(/[ ~]/g, "_")}`);
     const { symbol, prefix } = parent;
     const scope = { kind, parent, end: node.endIndex, symbol, prefix, key, hasMembers: WITH_MEMBERS.has(kind) };
     this.scope = scope;

@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { setFlagsFromString } from "node:v8";
+import { isMainThread } from "node:worker_threads";
 import type { Language as Grammar, Node, Parser, Query } from "web-tree-sitter";
 import type { LanguageEntry } from "../languages/table.js";
 
@@ -9,12 +11,29 @@ interface Syntax {
   query(): Query;
 }
 
+const DEFAULT_TIERING_BUDGET = 1_800_000;
+const LATE_TIERING_BUDGET = 2_000_000_000;
+
 let runtime: Promise<typeof import("web-tree-sitter")> | undefined;
 const loaded = new Map<LanguageEntry, Promise<Syntax>>();
 
+/**
+ * V8 optimizes a WebAssembly function once it has used up a budget that is fixed when its module is loaded. With the
+ * default, parsing one file sets off compilation that costs more than the parse. Workers parse enough to earn it back.
+ */
+async function withLateOptimization<Result>(load: () => Promise<Result>): Promise<Result> {
+  if (!isMainThread) return load();
+  setFlagsFromString(`--wasm-tiering-budget=${LATE_TIERING_BUDGET}`);
+  try {
+    return await load();
+  } finally {
+    setFlagsFromString(`--wasm-tiering-budget=${DEFAULT_TIERING_BUDGET}`);
+  }
+}
+
 async function loadRuntime() {
   const treeSitter = await import("web-tree-sitter");
-  await treeSitter.Parser.init();
+  await withLateOptimization(() => treeSitter.Parser.init());
   return treeSitter;
 }
 
@@ -24,7 +43,7 @@ async function loadSyntax(entry: LanguageEntry): Promise<Syntax> {
   const wasm = createRequire(import.meta.url).resolve(
     `@vscode/tree-sitter-wasm/wasm/tree-sitter-${entry.grammar}.wasm`,
   );
-  const grammar: Grammar = await Language.load(readFileSync(wasm));
+  const grammar: Grammar = await withLateOptimization(() => Language.load(readFileSync(wasm)));
   let query: Query | undefined;
   return {
     parser: new Parser().setLanguage(grammar),

@@ -54,7 +54,7 @@ export async function link(
         "REPLACE INTO resolutions VALUES (?, ?, ?)",
         file,
         edges.length,
-        new Uint8Array(Int32Array.from(lookups).buffer),
+        new Uint8Array(new Int32Array([...lookups]).buffer),
       );
     }
     db.insert("edges", edgeRows);

@@ -1,8 +1,13 @@
-import type { Chain } from "../facts/chain.js";
-import type { Outline } from "../facts/facts.js";
+import { type Chain, Root } from "../facts/chain.js";
+import { kindOfKey, type Outline, type PlaceKind } from "../facts/facts.js";
 import { baseNameOf, folderOf } from "../languages/folders.js";
 import type { Files, Language, ModuleTarget } from "../languages/language.js";
 import { type Lookup, lookupOf } from "./lookups.js";
+
+interface Entry {
+  path: string;
+  chain: Chain;
+}
 
 /** The index, as the resolver needs it. Everything is fetched on demand, so a small refresh reads little. */
 export interface Source {
@@ -10,27 +15,28 @@ export interface Source {
   firstIds: ReadonlyMap<string, number>;
   outline(path: string): Outline | undefined;
   /** Sorted by path, then chain, so that the order in which files were indexed does not show. */
-  shared(slot: string): { path: string; chain: Chain }[];
+  shared(slot: string): Entry[];
   text(path: string): string | undefined;
 }
 
 export interface Place {
   readonly path: string;
   readonly key: string;
+  readonly kind: PlaceKind;
   readonly lookup: Lookup;
   /** Undefined for a place that is no symbol. */
-  id?: number;
-  slots?: Map<string, Chain[]>;
+  id: number | undefined;
+  slots: Map<string, Chain[]> | undefined;
 }
 
 /** Enough for the files that most others import, and a bound on memory in a very large tree. */
-const MAX_CACHED_FILES = 1500;
+const MAX_CACHED_FILES = 2500;
 
 /** Answers the resolver's questions for one refresh, and records in `lookups` what was asked. */
 export class Catalog implements Files {
   lookups = new Set<Lookup>();
   private readonly places = new Map<string, Map<string, Place>>();
-  private readonly entries = new Map<string, ReturnType<Source["shared"]>>();
+  private readonly entries = new Map<string, Entry[]>();
   private readonly remembered = new Map<string, { answer: unknown; lookups: Set<Lookup> }>();
   private readonly parsed = new Map<unknown, Map<string, unknown>>();
   private folders?: Set<string>;
@@ -40,13 +46,17 @@ export class Catalog implements Files {
   /** Starts a new record of lookups. No place from before may be used after this. */
   startFile(): void {
     this.lookups = new Set();
-    if (this.places.size > MAX_CACHED_FILES) this.places.clear();
+    if (this.places.size <= MAX_CACHED_FILES) return;
+    for (const cache of [this.places, this.entries, this.remembered]) cache.clear();
   }
 
   place(path: string, key: string): Place {
     const places = this.places.get(path) ?? this.load(path);
-    const place = places.get(key) ?? { path, key, lookup: lookupOf.place(path, key) };
-    places.set(key, place);
+    let place = places.get(key);
+    if (!place) {
+      place = { path, key, kind: kindOfKey(key), lookup: lookupOf.place(path, key), id: undefined, slots: undefined };
+      places.set(key, place);
+    }
     return place;
   }
 
@@ -60,9 +70,9 @@ export class Catalog implements Files {
     return place.id;
   }
 
-  shared(slot: string): ReturnType<Source["shared"]> {
+  shared(slot: string): Entry[] {
     this.lookups.add(lookupOf.shared(slot));
-    const entries = this.entries.get(slot) ?? this.source.shared(slot);
+    const entries = this.entries.get(slot) ?? withoutRepeatedNamespaces(this.source.shared(slot));
     this.entries.set(slot, entries);
     return entries;
   }
@@ -136,6 +146,12 @@ export class Catalog implements Files {
     for (const [key, slots] of outline.places) this.place(path, key).slots = new Map(slots);
     return places;
   }
+}
+
+/** Every file in a namespace declares it, and one of them is enough. */
+function withoutRepeatedNamespaces(entries: Entry[]): Entry[] {
+  const seen = new Set<Chain>();
+  return entries.filter(({ chain }) => !chain.startsWith(Root.namespace) || (!seen.has(chain) && seen.add(chain)));
 }
 
 function foldersOf(paths: Iterable<string>): Set<string> {

@@ -1,5 +1,5 @@
 import { type Chain, isName, Step, splitLast } from "../facts/chain.js";
-import { kindOfKey, MODULE_KEY, type Reference, Space } from "../facts/facts.js";
+import { MODULE_KEY, type Reference, Space } from "../facts/facts.js";
 import type { Language } from "../languages/language.js";
 import type { Edge, EdgeKind } from "../symbol.js";
 import type { Catalog } from "./catalog.js";
@@ -26,22 +26,32 @@ export function resolveFile(
   catalog.startFile();
   const targetsOf = targetFinder(catalog, language, path);
   const firstId = catalog.place(path, MODULE_KEY).id ?? 0;
-  const edges = new Map<string, Edge>();
+  const bySource = new Map<number, Edge[]>();
   for (const [index, referenceKind, chain] of references) {
     const source = firstId + index;
+    const edges = bySource.get(source) ?? [];
+    bySource.set(source, edges);
     for (const { value, kind, guessed = false } of targetsOf[referenceKind](chain)) {
       const target = value.as === "itself" && value.wrappers === "" ? catalog.idOf(value.place) : undefined;
-      if (target === undefined || (target === source && kind !== "calls")) continue;
-      // A mere reference says nothing more where there is another edge between the two.
-      const pair = `${source} ${target}`;
-      const key = kind === "references" ? pair : `${pair} ${kind}`;
-      if (edges.get(key)?.guessed !== false) edges.set(key, { source, target, kind, guessed });
+      if (target !== undefined && (target !== source || kind === "calls"))
+        edges.push({ source, target, kind, guessed });
     }
   }
-  for (const { source, target, kind, guessed } of edges.values()) {
-    if (kind !== "references" && !guessed) edges.delete(`${source} ${target}`);
+  return { edges: [...bySource.values()].flatMap(withoutRedundant), lookups: catalog.lookups };
+}
+
+/** Of one symbol's edges, drops repeats, guesses that are also known, and references that another edge implies. */
+function withoutRedundant(edges: Edge[]): Edge[] {
+  const rank = (edge: Edge) => (edge.guessed ? 2 : Number(edge.kind === "references"));
+  const kept: Edge[] = [];
+  let sameTarget: Edge[] = [];
+  for (const edge of edges.sort((a, b) => a.target - b.target || rank(a) - rank(b))) {
+    if (sameTarget[0]?.target !== edge.target) sameTarget = [];
+    if (sameTarget.some(({ kind }) => kind === edge.kind || edge.kind === "references")) continue;
+    sameTarget.push(edge);
+    kept.push(edge);
   }
-  return { edges: [...edges.values()], lookups: catalog.lookups };
+  return kept;
 }
 
 function targetFinder(
@@ -56,6 +66,7 @@ function targetFinder(
     const [callee, step] = splitLast(chain);
     const named = asValues(evaluate(path, callee));
     if (named.length === 0) return guesses(callee);
+    if (named.every(isOutside)) return [];
     const run = callees(named, step).filter((value) => !isOutside(value));
     const known = run.filter((value) => value.as === "itself" && catalog.idOf(value.place) !== undefined);
     // A constant that holds what cannot be followed, such as a wrapped function, is itself what is called.
@@ -108,7 +119,7 @@ function targetFinder(
       const [type, step] = splitLast(chain);
       const values = step === Step.instance ? asTypes(evaluate(path, type)) : asValues(evaluate(path, chain));
       return targets(
-        values.filter(({ place }) => kindOfKey(place.key) !== "module"),
+        values.filter(({ place }) => place.kind !== "module"),
         "references",
       );
     },

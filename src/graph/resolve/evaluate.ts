@@ -4,7 +4,7 @@ import type { Language } from "../languages/language.js";
 import type { Catalog } from "./catalog.js";
 import { memberFinder } from "./members.js";
 import { memoize } from "./memo.js";
-import { asTypes, asValues, distinct, isKind, isOutside, itself, OUTSIDE, type Value } from "./value.js";
+import { asTypes, asValues, distinct, flatMap, isKind, isOutside, itself, OUTSIDE, type Value } from "./value.js";
 
 export type Evaluator = ReturnType<typeof evaluator>;
 
@@ -30,14 +30,14 @@ export function evaluator(catalog: Catalog, language: Language) {
 
   function stepValues(path: string, before: Chain, step: string): Value[] {
     const values = evaluate(path, before);
-    if (isName(step)) return asValues(values).flatMap((value) => members.memberOf(value, step));
-    if (step.startsWith(Step.call)) return fromCollection(path, before) ?? callees(values, step).flatMap(resultOf);
+    if (isName(step)) return flatMap(asValues(values), (value) => members.memberOf(value, step));
+    if (step.startsWith(Step.call)) return fromCollection(path, before) ?? flatMap(callees(values, step), resultOf);
     if (step.startsWith(Step.construct)) return asValues(values).flatMap(construct);
     if (step.startsWith(Step.lexical))
       return values.flatMap(({ place }) => members.lexical(place, step.slice(Step.lexical.length)));
     switch (step) {
       case Step.instance:
-        return asTypes(values).flatMap(instantiate);
+        return flatMap(asTypes(values), instantiate);
       case Step.classOf:
         return values.flatMap(expand).map((value) => itself(value.place));
       case Step.super:
@@ -98,16 +98,16 @@ export function evaluator(catalog: Catalog, language: Language) {
     });
   }
 
-  /** What a call runs: aliases are followed, and of several definitions with one name, the last that fits is taken. */
+  /** What a call runs: aliases are followed, a redefinition hides the earlier ones, and the overloads that fit remain. */
   function callees(values: Value[], step: string): Value[] {
-    const targets = asValues(values).flatMap((value) => {
+    const targets = flatMap(asValues(values), (value) => {
       const followed = isKind(value, ["constant", "module"]) ? expand(value) : [];
       return followed.length > 0 ? followed : [value];
     });
     if (targets.length < 2) return targets;
     const fitting = targets.filter((target) => accepts(target, Number.parseInt(step.replace(/^\D+/, ""), 10)));
     const byName = (fitting.length > 0 ? fitting : targets).map((target): [string, Value] => [
-      `${target.place.path} ${withoutOrdinal(target.place.key)}`,
+      `${target.place.path} ${catalog.slot(target.place, Slot.arity) ? target.place.key : withoutOrdinal(target.place.key)}`,
       target,
     ]);
     return [...new Map(byName).values()];

@@ -1,9 +1,20 @@
 import type { Chain } from "../facts/chain.js";
-import { kindOfKey, lastNameOfKey, MODULE_KEY, Slot, Space, sharedSlot } from "../facts/facts.js";
+import { lastNameOfKey, MODULE_KEY, Slot, Space, sharedSlot } from "../facts/facts.js";
 import type { Language } from "../languages/language.js";
 import type { Catalog, Place } from "./catalog.js";
 import { memoize } from "./memo.js";
-import { asTypes, asValues, distinct, isKind, isNamespace, isOutside, itself, OUTSIDE, type Value } from "./value.js";
+import {
+  asTypes,
+  asValues,
+  distinct,
+  flatMap,
+  isKind,
+  isNamespace,
+  isOutside,
+  itself,
+  OUTSIDE,
+  type Value,
+} from "./value.js";
 
 type Evaluate = (path: string, chain: Chain) => Value[];
 
@@ -16,7 +27,7 @@ const NOT_EXTENSIBLE = new Set(["module", "method", "object", "extension"]);
 export function memberFinder(catalog: Catalog, language: Language, evaluate: Evaluate) {
   function slotValues(place: Place, slot: string): Found {
     const chains = catalog.slot(place, slot);
-    return chains?.flatMap((chain) => evaluate(place.path, chain));
+    return chains && flatMap(chains, (chain) => evaluate(place.path, chain));
   }
 
   function sharedValues(space: string, name: string, most = Infinity): Found {
@@ -27,7 +38,7 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
 
   /** What a constant, a getter or a type alias stands for, followed to the end. Any other value stands for itself. */
   function expand(value: Value): Value[] {
-    if (value.wrappers !== "" || isOutside(value)) return [value];
+    if (value.wrappers !== "" || isOutside(value) || value.place.kind === "class") return [value];
     return aliased(value.place) ?? [value];
   }
 
@@ -41,7 +52,7 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
 
   /** The place and its extensions. */
   const partsOf = memoize<Place, Place[]>([], (place) => {
-    if (NOT_EXTENSIBLE.has(kindOfKey(place.key))) return [place];
+    if (NOT_EXTENSIBLE.has(place.kind)) return [place];
     const extensions = catalog
       .shared(sharedSlot(language.family, Space.extensions, lastNameOfKey(place.key)))
       .flatMap(({ path, chain }) => evaluate(path, chain))
@@ -58,17 +69,26 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
     return [place, ...ancestors.filter((ancestor, at) => ancestor !== place && ancestors.lastIndexOf(ancestor) === at)];
   });
 
+  /** The places whose members this one passes on: what it re-exports, the latest first, and what it stands for. */
+  const lendersOf = (place: Place) => [
+    ...(slotValues(place, Slot.reexports) ?? []).toReversed(),
+    ...asValues(slotValues(place, Slot.value) ?? []),
+  ];
+
+  const borrowed = memoize<Place, Found>(undefined, (place, name): Found => firstIn(lendersOf(place), name));
+
   /** A member of the place that is not inherited. */
-  const ownMember = memoize<Place, Found>(undefined, (place, name): Found => {
-    const defined = partsOf(place)
-      .map((part) => slotValues(part, name))
-      .filter((values) => values !== undefined);
-    if (defined.length > 0) return defined.flat();
-    const lenders = (slotValues(place, Slot.reexports) ?? []).toReversed();
-    return (
-      firstIn(name === "default" ? [] : lenders, name) ?? firstIn(asValues(slotValues(place, Slot.value) ?? []), name)
-    );
-  });
+  function ownMember(place: Place, name: string): Found {
+    let found: Found;
+    for (const part of partsOf(place)) {
+      const values = slotValues(part, name);
+      if (values) found = found ? [...found, ...values] : values;
+    }
+    if (found || place.kind === "class") return found;
+    // `export *` passes on everything but the default.
+    const lends = catalog.slot(place, Slot.value) ?? (name !== "default" && catalog.slot(place, Slot.reexports));
+    return lends ? borrowed(place, name) : undefined;
+  }
 
   function firstIn(values: Value[], name: string): Found {
     for (const value of values) {
@@ -104,7 +124,7 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
 
   /** A bare name: in the place, in what it opens, then in the places around it. One found nowhere is built in. */
   function lexical(place: Place, name: string): Value[] {
-    const isExtension = kindOfKey(place.key) === "extension";
+    const isExtension = place.kind === "extension";
     const here = firstIn(isExtension ? extended(place) : [itself(place)], name);
     const found = here ?? firstIn(slotValues(place, Slot.opens) ?? [], name);
     if (found || place.key === MODULE_KEY) return found ?? [OUTSIDE];

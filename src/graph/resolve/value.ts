@@ -1,5 +1,5 @@
 import { Root } from "../facts/chain.js";
-import { kindOfKey, type PlaceKind } from "../facts/facts.js";
+import type { PlaceKind } from "../facts/facts.js";
 import type { Place } from "./catalog.js";
 
 /** One thing that a chain may stand for. No value at all means that it is unknown. */
@@ -16,13 +16,13 @@ export interface Value {
 export const itself = (place: Place): Value => ({ place, as: "itself", wrappers: "" });
 
 /** Anything from outside the tree. */
-export const OUTSIDE = itself({ path: "", key: "outside:", lookup: 0 });
+export const OUTSIDE = itself({ path: "", key: "", kind: "object", lookup: 0, id: undefined, slots: undefined });
 
 export const isOutside = (value: Value) => value.place === OUTSIDE.place;
 export const isNamespace = ({ place }: Value) => place.key.startsWith(Root.namespace);
 
 export function isKind(value: Value, kinds: readonly PlaceKind[]): boolean {
-  return value.as === "itself" && value.wrappers === "" && kinds.includes(kindOfKey(value.place.key));
+  return value.as === "itself" && value.wrappers === "" && kinds.includes(value.place.kind);
 }
 
 const TYPES: PlaceKind[] = ["class", "interface", "enum", "type"];
@@ -35,6 +35,13 @@ function preferring(values: Value[], wanted: (value: Value) => boolean): Value[]
 // One name can be both a type and a value, as an interface and a constant are in TypeScript.
 export const asTypes = (values: Value[]) => preferring(values, (value) => isKind(value, TYPES));
 export const asValues = (values: Value[]) => preferring(values, (value) => !isKind(value, ONLY_TYPES));
+
+/** As `flatMap`, which is several times slower on the lists of one item that most steps have. */
+export function flatMap<Item>(items: readonly Item[], valuesOf: (item: Item) => Value[]): Value[] {
+  const [only] = items;
+  if (only === undefined) return [];
+  return items.length === 1 ? valuesOf(only) : items.flatMap(valuesOf);
+}
 
 /** Past this many, a chain's values say nothing, and each step would multiply them. */
 const MAX_VALUES = 16;

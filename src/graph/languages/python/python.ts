@@ -94,7 +94,9 @@ function assignment(node: Node, reader: Reader): void {
     reader.assignField(reader.chain(target), value, declared);
   } else if (target?.type !== "identifier") {
     bindTarget(target, value, node, reader);
-  } else if (reader.scope === reader.module) {
+  } else if (reader.scope === reader.module || reader.scope.kind === "constant") {
+    // In `a = b = 1`, the second name is met inside the first.
+    reader.scope = reader.module;
     const signature = reader.text(node).split("\n", 1)[0] ?? "";
     reader.set(reader.define({ kind: "constant", name: reader.text(target), node, signature }), Slot.value, value);
   } else {
