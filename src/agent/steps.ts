@@ -18,6 +18,8 @@ const report = z.object({
   failures: z.array(failure),
   passed: z.array(z.string()),
   seconds: z.number(),
+  command: z.string().optional(),
+  passCount: z.number().optional(),
 });
 
 const suspect = span.extend({
