@@ -16,6 +16,17 @@ export interface IndexedFile {
   symbolCount: number;
 }
 
+/** An `http` edge with the route that it takes. A pair of symbols has one for each route between them. */
+export interface HttpLink {
+  source: number;
+  target: number;
+  guessed: boolean;
+  /** In capitals, or `ANY` if neither side names one. */
+  method: string;
+  /** The handler's path with its prefixes, in its framework's spelling: `/api/users/:id`. */
+  route: string;
+}
+
 const SYMBOLS = `
   SELECT symbols.id, path, name, kind, start_line AS startLine, end_line AS endLine, signature
   FROM symbols JOIN files ON files.id = symbols.id / ${IDS_PER_FILE}`;
@@ -103,6 +114,17 @@ export class Graph {
   overridersOf(id: number): number[] {
     const sql = `${EDGES} WHERE target = ? AND code = ? ORDER BY sourcePath, source`;
     return this.read<EdgeRow>(sql, id, 2 * STORED_KINDS.indexOf("overrides")).map(({ source }) => source);
+  }
+
+  /** Sorted by route and method, then by the paths of both ends. */
+  httpLinks(): HttpLink[] {
+    return this.read<Omit<HttpLink, "guessed"> & { guessed: number }>(`
+      SELECT source, target, guessed, method, route FROM http_links
+      JOIN files origin ON origin.id = source / ${IDS_PER_FILE} JOIN files goal ON goal.id = target / ${IDS_PER_FILE}
+      ORDER BY route, method, origin.path, source, goal.path, target`).map((row) => ({
+      ...row,
+      guessed: row.guessed === 1,
+    }));
   }
 
   /** Sorted by path. */

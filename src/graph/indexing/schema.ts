@@ -3,7 +3,7 @@ import type { EdgeKind } from "../symbol.js";
 import { TERMS_FORMAT } from "../terms.js";
 
 /** Raise this with any change to the tables, or to what is extracted or how it is resolved. */
-const INDEX_FORMAT = 2;
+const INDEX_FORMAT = 3;
 
 export const INDEX_VERSION = (INDEX_FORMAT * 1000 + TERMS_FORMAT) * 100 + LANGUAGES.length;
 
@@ -45,6 +45,7 @@ export const SCHEMA = `
   CREATE TABLE edges (source INTEGER, target INTEGER, code INTEGER, PRIMARY KEY (source, target, code)) WITHOUT ROWID;
   CREATE INDEX edges_by_target ON edges (target);
   CREATE TABLE terms (file INTEGER PRIMARY KEY, block BLOB NOT NULL);
+  CREATE TABLE http_links (source INTEGER, target INTEGER, guessed INTEGER, method TEXT, route TEXT);
 
   -- What only a refresh reads.
   CREATE TABLE facts (file INTEGER PRIMARY KEY, outline TEXT NOT NULL, shared TEXT NOT NULL, refs TEXT NOT NULL);
