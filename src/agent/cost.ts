@@ -45,7 +45,7 @@ export function createMeter(): Meter {
 
 /** The same model, with every call counted. */
 export function metered(model: Model, meter: Meter): Model {
-  const { id, baseUrl, window, parameters, scorer } = model;
+  const { id, baseUrl, parameters, scorer } = model;
   const count = async <Answer extends { usage: Usage }>(call: Promise<Answer>) => {
     const answer = await call;
     meter.add({ ...answer.usage, modelCalls: 1, peakPromptTokens: answer.usage.promptTokens });
@@ -54,7 +54,10 @@ export function metered(model: Model, meter: Meter): Model {
   return {
     id,
     baseUrl,
-    window,
+    // An overflow can reveal that the server's window is smaller than it said.
+    get window() {
+      return model.window;
+    },
     parameters,
     countTokens: (messages) => model.countTokens(messages),
     chat: (request) => count(model.chat(request)),

@@ -126,6 +126,10 @@ async function ask(run: Run, turn: Turn, { messages, replyTokens }: Request): Pr
       temperature: turn.earlier === 0 ? TEMPERATURES.first : TEMPERATURES.again,
       seed: turn.state.steps,
       signal,
+      onRestart() {
+        written = "";
+        emit({ type: "text", text: "\n" });
+      },
       onText(text) {
         emit({ type: "text", text });
         written += text;

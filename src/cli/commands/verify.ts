@@ -16,13 +16,16 @@ const UNTESTED: TestReport = {
 export async function verify(call: Call): Promise<Answer> {
   const tester = findTester(call);
   if (tester) status(`Running ${tester.command}`);
-  const { passed, ...report } = (await tester?.run({ kind: "suite" })) ?? UNTESTED;
+  const report = (await tester?.run({ kind: "suite" })) ?? UNTESTED;
+  const { scope, failures, problem, seconds } = report;
+  const command = tester?.command;
+  const passed = report.passCount ?? report.passed.length;
   const isPassed = report.status === "passed";
-  const counts = `${counted(passed.length, "test")} passed and ${report.failures.length} failed in the whole suite, \`${tester?.command}\``;
-  const verdict = `${(isPassed ? out.green : out.red)(report.status)}: ${plain(report.problem ?? counts)}`;
+  const counts = `${counted(passed, "test")} passed and ${failures.length} failed in the whole suite, \`${command}\``;
+  const verdict = `${(isPassed ? out.green : out.red)(report.status)}: ${plain(problem ?? counts)}`;
   return {
-    json: { ...report, command: tester?.command, passedCount: passed.length },
-    text: [...report.failures.slice(0, MOST_FAILURES_SHOWN).map(showFailure), verdict].join("\n\n"),
+    json: { status: report.status, scope, failures, passed, command, problem, seconds },
+    text: [...failures.slice(0, MOST_FAILURES_SHOWN).map(showFailure), verdict].join("\n\n"),
     exit: isPassed ? EXIT.done : EXIT.no,
   };
 }

@@ -1,0 +1,123 @@
+import { expect, test } from "vitest";
+import { findDoubts } from "../../src/agent/attempts/doubts.js";
+import { editsFrom } from "../../src/agent/attempts/line-edits.js";
+import { drive } from "../../src/agent/drive.js";
+import { INSTRUCTIONS } from "../../src/agent/prompts.js";
+import { policyNamed } from "../../src/context/policies.js";
+import { createRun } from "../../src/memory/runs.js";
+import { withWriter } from "../../src/memory/writer.js";
+import { estimateTokens } from "../../src/model/estimate.js";
+import { settingsSchema } from "../../src/settings/schema.js";
+import { findSuite } from "../../src/verify/suite.js";
+import { makeShop, nodeTests, PRICES } from "../support/shop.js";
+
+const usage = { promptTokens: 10, cachedTokens: 4, completionTokens: 1 };
+
+/** A model that would rather write these texts, likeliest first, wherever it reads their key. */
+function doubting(wishes: Record<string, string[]>, parameters = 1) {
+  const calls: string[] = [];
+  const answer = (kind: string, reply: object) => {
+    calls.push(kind);
+    return Promise.resolve({ ...reply, usage });
+  };
+  const scoreToken = ({ 0: text, index: offset }) => {
+    const alternatives = (wishes[text] ?? []).map((wish, rank) => ({ text: wish, logprob: -0.1 - rank }));
+    return { text, offset, logprob: alternatives.length > 0 ? -9 : 0, alternatives };
+  };
+  const model = {
+    id: "script/doubts",
+    window: 4096,
+    parameters,
+    countTokens: async (messages) => estimateTokens(JSON.stringify(messages)),
+    chat: () => answer("chat", { text: "ELSEWHERE", finish: "stop" }),
+    scorer: {
+      score: (_, text) => answer("score", { tokens: [...text.matchAll(/ ?\w+| ?[^\s\w]|\s+/g)].map(scoreToken) }),
+      finishLine: () => answer("line", { text: "", finish: "length" }),
+    },
+  };
+  return { model, calls };
+}
+
+function runWith(tree, task, model, given = {}) {
+  const settings = settingsSchema.parse(given);
+  const equipment = { settings, bounds: {}, policy: policyNamed("verifier"), suite: findSuite(tree), model };
+  return withWriter(tree, console.warn, (memory) => drive(memory, createRun(memory, "run", task), equipment, {}, []));
+}
+
+test("a tiny model starts with line repair, and its calls are counted", async () => {
+  const tree = makeShop();
+  const { model, calls } = doubting({ " +": [" -", " *"] });
+  const report = await runWith(tree, "Make the tests pass", model);
+  expect(report).toMatchObject({
+    status: "verified",
+    candidates: 2,
+    modelCalls: calls.length,
+    cachedTokens: 4 * calls.length,
+  });
+  expect(calls).not.toContain("chat");
+  expect(tree.read("src/prices.js")).toBe(PRICES.replace("+ 2", "* 2"));
+});
+
+test("a larger model falls back on line repair when its rewrites stall", async () => {
+  const { model, calls } = doubting({ " +": [" *"] }, 14);
+  expect(await runWith(makeShop(), "Make the tests pass", model)).toMatchObject({ status: "verified" });
+  expect(calls[0]).toBe("chat");
+});
+
+test("a guess that mends only the named test gives way to one that mends its kin too, or else is taken", async () => {
+  const files = {
+    "test/prices.test.js": nodeTests('import { double } from "../src/prices.js";', {
+      "double of one is two": "assert.equal(double(1), 2)",
+      "double of five is ten": "assert.equal(double(5), 10)",
+    }),
+  };
+  const task = "The test double of one is two fails";
+  const whole = makeShop(files);
+  const both = await runWith(whole, task, doubting({ " 2": [" 1", " amount"] }).model);
+  expect(both).toMatchObject({ status: "verified", stillFailing: [] });
+  expect(whole.read("src/prices.js")).toContain("amount + amount");
+
+  const partial = await runWith(makeShop(files), task, doubting({ " 2": [" 1"] }).model);
+  expect(partial).toMatchObject({ status: "verified", stillFailing: [expect.stringContaining("five")] });
+});
+
+test("line repair keeps to --max-steps", async () => {
+  const { model, calls } = doubting({ " amount": [" a", " b", " c"], " 2": [" 3", " 4"] });
+  expect(await runWith(makeShop(), "Make the tests pass", model, { maxSteps: 3 })).toMatchObject({ status: "failed" });
+  expect(calls).toHaveLength(3);
+});
+
+const LINES = ["def area(w, h):", "    return wid * h"].map((text, at) => ({ number: at + 1, text }));
+const at = (text: string) =>
+  LINES.map((line) => line.text)
+    .join("\n")
+    .indexOf(text);
+
+test("a doubt gives the whole word swapped, the token swapped, and the line finished", async () => {
+  const doubt = { offset: at(" wid"), actual: " wi", alternative: " abs", score: 1 };
+  expect((await editsFrom(LINES, doubt, async () => "olute(w)")).map(({ lines }) => lines)).toEqual([
+    ["    return absolute * h"],
+    ["    return absd * h"],
+    ["    return absolute(w)"],
+  ]);
+});
+
+test("a doubt at the start of a line also inserts, with the body of a block that it opens", async () => {
+  const doubt = { offset: at(" return"), actual: " return", alternative: " if", score: 1 };
+  const [inserted] = await editsFrom(LINES, doubt, async (written) =>
+    written.endsWith("\n") ? "        return 0" : " w < 0:",
+  );
+  expect(inserted).toEqual({ number: 2, lines: ["    if w < 0:", "        return 0", "    return wid * h"] });
+});
+
+test("doubts skip what no test could notice, and lines that cannot be the fault", () => {
+  const alternatives = ["wid", " #", " w"].map((text) => ({ text, logprob: -1 }));
+  const tokens = [at(" area"), at(" wid")].map((offset) => ({ offset, text: " wid", logprob: -5, alternatives }));
+  expect(findDoubts(LINES, tokens, ({ number }) => (number === 2 ? 0 : undefined))).toEqual([
+    { offset: at(" wid"), actual: " wid", alternative: " w", score: 3 },
+  ]);
+});
+
+test.each(Object.entries(INSTRUCTIONS))("the fixed instructions to %s are under 400 tokens", (_, text) => {
+  expect(estimateTokens(text)).toBeLessThan(400);
+});
