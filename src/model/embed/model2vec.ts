@@ -29,7 +29,7 @@ export async function loadModel2Vec(name: string, folder: string): Promise<Embed
     const tokenizerFile = readJson(FILES.tokenizer);
     const tokenize = await openTokenizer(tokenizerFile);
     const table = await readTable(join(folder, FILES.tensors));
-    const embed = (text: string) => pool(table, tokenize(text.slice(0, maxTokens * CHARACTERS_PER_TOKEN)), maxTokens);
+    const embed = (text: string) => pool(table, tokenize(text.slice(0, maxTokens * CHARACTERS_PER_TOKEN)).slice(0, maxTokens));
     return {
       id: `${name}@${revision ?? stampOf(join(folder, FILES.tensors))}`,
       embed: async (texts) => texts.map(embed),
@@ -49,15 +49,18 @@ async function readTable(path: string): Promise<Table> {
   return { width, vectors: embeddings.values, weights: weights?.values, mapping: mapping?.values };
 }
 
-function pool({ width, vectors, weights, mapping }: Table, tokens: number[], maxTokens: number): Float32Array {
+function pool({ width, vectors, weights, mapping }: Table, tokens: number[]): Float32Array {
   const sum = new Float32Array(width);
-  for (const token of tokens.slice(0, maxTokens)) {
+  // Half of the tokens in a piece of code are repeats.
+  const counts = new Map<number, number>();
+  for (const token of tokens) counts.set(token, (counts.get(token) ?? 0) + 1);
+  counts.forEach((count, token) => {
     const start = (mapping?.[token] ?? token) * width;
     if (start + width > vectors.length) {
       throw new KeyholeError("model", "The embedder has more tokens than vectors; replace it, or name another.");
     }
-    addRow(sum, vectors, start, weights?.[token] ?? 1);
-  }
+    addRow(sum, vectors, start, count * (weights?.[token] ?? 1));
+  });
   return normalize(sum);
 }
 

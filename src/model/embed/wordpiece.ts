@@ -53,21 +53,20 @@ export function createWordPiece({ model, normalizer, ...file }: TokenizerFile): 
   }));
   const split = createSplitter(bert);
   const cache = new Map<string, number[]>();
+  const piecesOf = (part: string) => longestPieces(part, model);
 
   function tokensOf(word: string): number[] {
-    if (cache.size >= MOST_CACHED_WORDS) cache.clear();
-    const tokens = split(word).flatMap((part) => longestPieces(part, model));
+    let tokens = cache.get(word);
+    if (tokens) return tokens;
+    tokens = split(word).flatMap(piecesOf);
     cache.set(word, tokens);
     return tokens;
   }
 
   return (text) => {
+    if (cache.size > MOST_CACHED_WORDS) cache.clear();
     const replaced = rules.reduce((result, { pattern, content }) => result.replace(pattern, content), text);
-    const tokens: number[] = [];
-    for (const word of replaced.split(/[ \t\r\n]+/)) {
-      for (const token of cache.get(word) ?? tokensOf(word)) tokens.push(token);
-    }
-    return tokens;
+    return replaced.split(/[ \t\r\n]+/).flatMap(tokensOf);
   };
 }
 
