@@ -12,7 +12,16 @@ import {
   THIS,
   UNKNOWN,
 } from "./chain.js";
-import { type Facts, type Outline, type Reference, type SharedEntry, Slot, Space, sharedSlot } from "./facts.js";
+import {
+  type Facts,
+  isPooled,
+  type Outline,
+  type Reference,
+  type SharedEntry,
+  Slot,
+  Space,
+  sharedSlot,
+} from "./facts.js";
 import type { Reader } from "./reader.js";
 import { type Binding, localizer, type Scope } from "./scope.js";
 
@@ -22,11 +31,13 @@ type Localizer = ReturnType<typeof localizer>;
 export function assemble(reader: Reader): Facts {
   const names = localizer(reader.language, reader.opened);
   attachFields(reader, names);
+  const places = placesOf(reader, names);
+  poolParts(reader, places);
   return {
     symbols: reader.symbols,
-    outline: { keys: reader.keys, places: placesOf(reader, names) },
+    outline: { keys: reader.keys, places },
     shared: sharedEntries(reader),
-    references: [...referencesOf(reader, names), ...overridesOf(reader)],
+    references: [...referencesOf(reader, names), ...overridesOf(reader, names)],
   };
 }
 
@@ -43,7 +54,7 @@ function attachFields(reader: Reader, names: Localizer): void {
 
 function placesOf(reader: Reader, names: Localizer): Outline["places"] {
   const chainsOf = (slot: string, bindings: Binding[]): Chain[] => {
-    if (slot === Slot.arity) return bindings.map(({ chain }) => chain);
+    if (slot === Slot.arity || slot === Slot.shape) return bindings.map(({ chain }) => chain);
     const declared = bindings.filter((binding) => binding.declared);
     const chains = (declared.length > 0 ? declared : bindings).map((binding) =>
       // A method that returns `this` returns its receiver, which may be of a subclass.
@@ -52,13 +63,14 @@ function placesOf(reader: Reader, names: Localizer): Outline["places"] {
     return [...new Set(chains)].filter((chain) => chain !== UNKNOWN);
   };
 
+  const classesCount = reader.language.classScope === "implicit-this" || reader.language.openClasses === true;
   const places: Outline["places"] = [];
   for (const place of reader.places) {
     const slots = [...(place.slots ?? [])]
       .map(([slot, bindings]): [string, Chain[]] => [slot, chainsOf(slot, bindings)])
       // A member of unknown value still hides one of the same name further out.
       .filter(([slot, chains]) => chains.length > 0 || isName(slot));
-    const outer = place.hasMembers && outerPlace(place, reader.language.classScope === "implicit-this");
+    const outer = place.hasMembers ? outerPlace(place, classesCount) : ownerOfOverload(place);
     if (outer) slots.push([Slot.outer, [placeAt(outer.key)]]);
     if (slots.length > 0) places.push([place.key, slots]);
   }
@@ -69,6 +81,25 @@ function placesOf(reader: Reader, names: Localizer): Outline["places"] {
 function outerPlace({ parent }: Scope, classesCount: boolean): Scope | undefined {
   if (!parent?.parent) return undefined;
   return parent.kind === "namespace" || (classesCount && parent.hasMembers) ? parent : outerPlace(parent, classesCount);
+}
+
+/** A method's other overloads may be inherited, so it must lead to its type. */
+function ownerOfOverload({ kind, parent, slots }: Scope): Scope | undefined {
+  return kind === "method" && slots?.has(Slot.arity) && parent && mayInherit(parent) ? parent : undefined;
+}
+
+const mayInherit = ({ kind, slots }: Scope) =>
+  kind === "extension" || [Slot.bases, Slot.mixins, Slot.whole].some((slot) => slots?.has(slot));
+
+/** Moves the members and bases of each part of a class to the table that all its parts share. */
+function poolParts(reader: Reader, places: Outline["places"]): void {
+  for (const place of places) {
+    const whole = place[1].find(([slot]) => slot === Slot.whole)?.[1][0];
+    if (whole === undefined) continue;
+    for (const [slot, chains] of place[1].filter(([slot]) => isPooled(slot)))
+      for (const chain of chains.length > 0 ? chains : [UNKNOWN]) reader.publish(whole, slot, chain);
+    place[1] = place[1].filter(([slot]) => !isPooled(slot));
+  }
 }
 
 function sharedEntries({ path, language, shared }: Reader): SharedEntry[] {
@@ -87,9 +118,16 @@ function referencesOf(reader: Reader, names: Localizer): Reference[] {
     const root = rootOf(chain);
     if (root === UNKNOWN) chain = kind === "calls" ? guessable(chain) : undefined;
     if (chain === undefined || root === EXTERNAL) continue;
-    references.set(`${scope.symbol} ${kind} ${chain}`, [scope.symbol, kind, chain]);
+    const source = kind === "implements" || kind === "satisfies" ? implementerOf(scope, reader) : scope.symbol;
+    if (source >= 0) references.set(`${source} ${kind} ${chain}`, [source, kind, chain]);
   }
   return [...references.values()];
+}
+
+/** An extension speaks for its type. An edge starts in its own file, so the type must be there: otherwise -1. */
+function implementerOf({ kind, symbol, prefix }: Scope, { symbols }: Reader): number {
+  if (kind !== "extension") return symbol;
+  return symbols.findIndex((each) => each.kind !== "function" && `${each.name}.` === prefix);
 }
 
 /** Of a call on something unknown, only the method's name is of use. */
@@ -99,11 +137,15 @@ function guessable(call: Chain): Chain | undefined {
   return isName(name) ? member(member(UNKNOWN, name), step) : undefined;
 }
 
-function overridesOf({ places, symbols, language }: Reader): Reference[] {
-  return places.flatMap(({ kind, parent, symbol }): Reference[] => {
+function overridesOf({ places, symbols, language }: Reader, names: Localizer): Reference[] {
+  return places.flatMap((scope): Reference[] => {
+    const { kind, parent, symbol, overrides } = scope;
+    if (overrides === UNKNOWN) return [];
+    if (overrides) return [[symbol, "overrides", names.localize({ chain: overrides, scope, at: 0 })]];
     const name = symbols[symbol]?.lastName;
     if (kind !== "method" || !name || !parent || language.constructors.includes(name)) return [];
-    if (parent.kind !== "extension" && !parent.slots?.has(Slot.bases)) return [];
-    return [[symbol, "overrides", member(superOf(instanceOf(placeAt(parent.key))), name)]];
+    if (!mayInherit(parent)) return [];
+    const inherited = superOf(instanceOf(placeAt(parent.key)));
+    return [[symbol, "overrides", member(inherited, name + (language.callableSuffix ?? ""))]];
   });
 }

@@ -18,6 +18,8 @@ export const Root = { place: "%@", module: "%<", namespace: "%#", node: "%~" } a
 export const Step = {
   /** Followed by the number of arguments, where a language has overloads. */
   call: "%(",
+  /** Followed by a position: a result after the first, of a function that has several. */
+  result: "%=",
   construct: "%new",
   instance: "%of",
   classOf: "%class",
@@ -53,6 +55,10 @@ export const namespace = (name: string): Chain => Root.namespace + name.replaceA
 /** The function, class or object that is, or will be, opened for a syntax node. */
 export const openedAt = (node: { id: number }): Chain => Root.node + node.id;
 
+/** A dotted name, as steps from a root or from its own first part. */
+export const pathOf = (parts: string[], root?: Chain): Chain => (root ? [root, ...parts] : parts).join(" ") || UNKNOWN;
+
+export const isNamespaceChain = (chain: Chain): boolean => chain.startsWith(Root.namespace) && !chain.includes(" ");
 export const isName = (part: string): boolean => !part.startsWith("%");
 
 export function rootOf(chain: Chain): string {

@@ -60,6 +60,10 @@ function handlersFor(language: Language): Record<string, Handler> {
       if (chain === callee) callee = undefined;
       else reader.refer("references", chain);
     },
+    qualified(node, reader) {
+      reader.refer("references", reader.chain(node));
+      for (const part of node.descendantsOfType([node.type, "type_identifier"])) reader.claim(part);
+    },
     ...language.handlers,
   };
 }

@@ -1,5 +1,5 @@
 import type { ParsedSymbol, SymbolKind } from "../symbol.js";
-import { type Chain, Root } from "./chain.js";
+import { type Chain, isName, Root } from "./chain.js";
 
 /**
  * A place is anything with members: a symbol, an object literal, a module's exports, or an extension, which adds
@@ -28,12 +28,32 @@ export const Slot = {
   reexports: "%reexports",
   /** The place around this one. */
   outer: "%outer",
-  /** `MIN MAX` arguments, which tells overloads apart. */
+  /** `MIN MAX TYPE…`: how many arguments a function takes, and their types' names. It tells overloads apart. */
   arity: "%arity",
+  /** Bases whose members come before those of the others, as those of a trait or an included module do. */
+  mixins: "%mixins",
+  /** The namespace that pools the members of a class that is declared in parts. */
+  whole: "%whole",
+  /** The files whose declarations are visible here, as after `#include`. */
+  includes: "%includes",
+  /** Where interfaces are implemented unsaid: a method's parameter and result types, or an interface's method names. */
+  shape: "%shape",
 } as const;
 
-/** Tree-wide tables besides the namespaces. Both are keyed by a bare name. */
-export const Space = { methods: "%methods", extensions: "%extensions" } as const;
+/** The slots that the parts of a class have in common. */
+export const isPooled = (slot: string) => isName(slot) || slot === Slot.bases || slot === Slot.mixins;
+
+/** Tree-wide tables besides the namespaces. */
+export const Space = {
+  /** By their own name. */
+  methods: "%methods",
+  /** By the last name of the type that they extend. */
+  extensions: "%extensions",
+  /** By the name of each method that they ask for. */
+  interfaces: "%interfaces",
+  /** By each namespace that they add to. */
+  files: "%files",
+} as const;
 
 /** All that other files can learn of a file. An edit that leaves it alone affects no other file's edges. */
 export interface Outline {
@@ -50,7 +70,9 @@ export type SharedEntry = [slot: string, chain: Chain];
 
 export const sharedSlot = (family: string, space: string, name: string) => `${family} ${space} ${name}`;
 
-export type ReferenceKind = "imports" | "calls" | "extends" | "implements" | "overrides" | "references";
+/** `inherits` is `implements` or `extends`, as its target turns out. `satisfies` names a method, as `TYPE NAME`. */
+export type BaseKind = "extends" | "implements" | "inherits";
+export type ReferenceKind = BaseKind | "imports" | "calls" | "overrides" | "satisfies" | "references";
 
 /** `source` is an index into the file's symbols. Local names are already replaced by what they hold. */
 export type Reference = [source: number, kind: ReferenceKind, chain: Chain];

@@ -3,6 +3,7 @@ import type { Language } from "../languages/language.js";
 import type { SymbolKind } from "../symbol.js";
 import { type Chain, instanceOf, isName, member, namespace, placeAt, splitLast, THIS, UNKNOWN } from "./chain.js";
 import {
+  type BaseKind,
   EXPORTS_KEY,
   type FileSymbol,
   MODULE_KEY,
@@ -27,6 +28,8 @@ export interface Definition {
   signature: string;
   /** The name does not refer to the symbol, as a test's title does not. */
   anonymous?: boolean;
+  /** The name under which code finds it, if not its own. */
+  boundAs?: string;
 }
 
 export interface BindOptions {
@@ -64,6 +67,7 @@ export class Reader {
   private at = 0;
   private depth = 0;
   private readonly keyCounts = new Map<string, number>();
+  private readonly extensions = new Map<string, Scope>();
   private readonly chains = new Map<number, Chain>();
 
   constructor(
@@ -115,7 +119,7 @@ export class Reader {
   }
 
   /** Adds a symbol, binds its name and opens its scope. */
-  define({ kind, name, node, first = node, last = node, signature, anonymous }: Definition): Scope {
+  define({ kind, name, node, first = node, last = node, signature, anonymous, boundAs }: Definition): Scope {
     const outer = this.scope;
     const qualified = outer.prefix + name;
     const scope = this.open(node, kind, qualified);
@@ -133,11 +137,18 @@ export class Reader {
     });
     if (anonymous) return scope;
     const chain = placeAt(scope.key);
-    if (kind === "method") this.shared.push({ space: Space.methods, name, chain });
-    if (outer.namespace !== undefined) this.shared.push({ space: namespace(outer.namespace), name, chain });
+    const isCallable = kind === "method" || kind === "function";
+    const bound = boundAs ?? name + ((isCallable && this.language.callableSuffix) || "");
+    if (kind === "method") this.publish(Space.methods, bound, chain);
+    if (outer.namespace !== undefined) this.publish(namespace(outer.namespace), bound, chain);
     else
-      this.bind(name, chain, node, { scope: outer, declared: outer.hasMembers, from: this.visibleFrom(outer, name) });
+      this.bind(bound, chain, node, { scope: outer, declared: outer.hasMembers, from: this.visibleFrom(outer, bound) });
     return scope;
+  }
+
+  /** Adds to a table that spans files. The chain is read at the top of this file. */
+  publish(space: string, name: string, chain: Chain): void {
+    this.shared.push({ space, name, chain });
   }
 
   /** Opens a scope that is no symbol. It closes by itself at the end of the node. */
@@ -156,10 +167,19 @@ export class Reader {
 
   /** Opens a scope whose symbols become members of a type that may be declared in another file. */
   extend(node: Node, type: Chain, name: string): Scope {
+    const identity = `${this.scope.key} ${type}`;
+    const earlier = this.extensions.get(identity);
+    // One place for all of a file's additions to a type, because each lookup on the type visits every such place.
+    if (earlier?.parent === this.scope) {
+      earlier.end = node.endIndex;
+      this.scope = earlier;
+      return earlier;
+    }
     const scope = this.open(node, "extension", name);
+    this.extensions.set(identity, scope);
     scope.prefix += `${name}.`;
     this.set(scope, Slot.value, type, scope.parent);
-    this.shared.push({ space: Space.extensions, name: name.replace(/^.*\./, ""), chain: placeAt(scope.key) });
+    this.publish(Space.extensions, name.replace(/^.*\./, ""), placeAt(scope.key));
     return scope;
   }
 
@@ -167,10 +187,11 @@ export class Reader {
   share(name: string): void {
     this.scope.namespace = name;
     this.set(this.scope, Slot.opens, namespace(name));
+    this.publish(Space.files, namespace(name), placeAt(MODULE_KEY));
     const parts = name === "" ? [] : name.split(".");
     for (const [index, part] of parts.entries()) {
       const space = namespace(parts.slice(0, index).join("."));
-      this.shared.push({ space, name: part, chain: namespace(parts.slice(0, index + 1).join(".")) });
+      this.publish(space, part, namespace(parts.slice(0, index + 1).join(".")));
     }
   }
 
@@ -204,8 +225,8 @@ export class Reader {
   }
 
   /** Gives the class or extension that was just opened a base type. */
-  inherit(kind: "extends" | "implements", type: Chain): void {
-    this.set(this.scope, Slot.bases, type, this.scope.parent);
+  inherit(kind: BaseKind, type: Chain, slot: string = Slot.bases): void {
+    this.set(this.scope, slot, type, this.scope.parent);
     this.refer(kind, type);
   }
 

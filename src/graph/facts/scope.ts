@@ -31,6 +31,8 @@ export interface Scope {
   hasMembers: boolean;
   /** The namespace that receives the symbols defined here. */
   namespace?: string;
+  /** For a method, what it overrides, if that is not the inherited member of its name. `UNKNOWN` for nothing. */
+  overrides?: Chain;
   locals?: Map<string, Binding[]>;
   slots?: Map<string, Binding[]>;
 }

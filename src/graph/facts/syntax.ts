@@ -67,7 +67,7 @@ export async function withSyntaxTree<Result>(
   const syntax = loaded.get(entry) ?? loadSyntax(entry);
   loaded.set(entry, syntax);
   const { parser, query } = await syntax;
-  const tree = parser.parse(text);
+  const tree = parser.parse((await entry.load()).prepare?.(text) ?? text);
   if (!tree) throw new Error(`The ${entry.name} parser gave no tree.`);
   try {
     return read(tree.rootNode, query);
@@ -84,6 +84,12 @@ export function linesOf(first: Node, last = first): { startLine: number; endLine
 
 export const field = (node: Node | null | undefined, name: string): Node | null =>
   node?.childForFieldName(name) ?? null;
+
+export const fields = (node: Node | null | undefined, name: string): Node[] =>
+  node?.childrenForFieldName(name).filter((child) => child.isNamed) ?? [];
+
+export const childOfType = (node: Node | null | undefined, type: string): Node | undefined =>
+  node?.children.find((child) => child.type === type);
 
 /** Named children, without comments. */
 export const childrenOf = (node: Node | null | undefined): Node[] =>

@@ -24,16 +24,30 @@ export type ModuleTarget = { path: string } | { namespace: string };
 export interface Language {
   /** Languages of one family can refer to each other, and must agree on everything below `chains`. */
   family: string;
-  /** By capture name. `@scope`, `@call` and `@reference` need no handler. */
+  /** By capture name. `@scope`, `@call`, `@reference` and `@qualified` need no handler. */
   handlers: Record<string, Handler>;
   /** By node type. An expression gives its value, and a type gives a value of that type. Anything else is unknown. */
   chains: Record<string, ChainReader>;
   /** Whether a statement at the top of a file only imports. */
   isImport(node: Node): boolean;
+  /** The text as the grammar should see it, with every offset kept. */
+  prepare?(text: string): string;
   /** Nodes that the grammar accepts and the language does not. */
   misplaced?(root: Node, text: string): Node[];
   /** Where a class's members are in scope as bare names: nowhere, in its body, or in its methods too. */
   classScope: "closed" | "body" | "implicit-this";
+  /** Added to the names under which functions are bound, where they cannot clash with variables. */
+  callableSuffix?: string;
+  /** A class may be declared in several parts, each with `Slot.whole`. */
+  openClasses?: boolean;
+  /** A bare name finds only what is declared in the file, or in one that it reaches by `Slot.includes`. */
+  needsInclude?: boolean;
+  /** Of two inherited members, the one fewer steps away wins, whatever the order of the bases. */
+  nearestBaseWins?: boolean;
+  /** The name under which a class itself holds a member, if that differs from its instances' name for it. */
+  classSide?(name: string): string;
+  /** What a name means that nothing in scope declares. By default it is built in. */
+  undeclared?(name: string): Chain;
   /** Importers see `reader.exports`, and not the module's own names. */
   explicitExports: boolean;
   /** The names under which a class holds its constructor. */
@@ -54,3 +68,8 @@ export const words = (text: string): string[] => text.trim().split(/\s+/);
 export function each(types: string, read: ChainReader): Record<string, ChainReader> {
   return Object.fromEntries(words(types).map((type) => [type, read]));
 }
+
+/** The `callableSuffix` of the languages that have one. */
+export const CALLABLE = "()";
+/** What a constructor is bound as, where it is named after its class. */
+export const CONSTRUCTOR = "<init>";

@@ -47,6 +47,30 @@ export const LANGUAGES: LanguageEntry[] = [
     queries: ["ecmascript", "typescript", "jsx"],
     load: loadJavaScript,
   },
+  {
+    name: "go",
+    extensions: ["go"],
+    lineComment: "//",
+    grammar: "go",
+    queries: ["go"],
+    load: async () => (await import("./go/go.js")).go,
+  },
+  {
+    name: "rust",
+    extensions: ["rs"],
+    lineComment: "//",
+    grammar: "rust",
+    queries: ["rust"],
+    load: async () => (await import("./rust/rust.js")).rust,
+  },
+  {
+    name: "java",
+    extensions: ["java"],
+    lineComment: "//",
+    grammar: "java",
+    queries: ["java"],
+    load: async () => (await import("./java/java.js")).java,
+  },
 ];
 
 const BY_EXTENSION = new Map(LANGUAGES.flatMap((entry) => entry.extensions.map((extension) => [extension, entry])));

@@ -1,10 +1,10 @@
-import { type Chain, Root } from "../facts/chain.js";
-import { kindOfKey, type Outline, type PlaceKind } from "../facts/facts.js";
+import { type Chain, isNamespaceChain } from "../facts/chain.js";
+import { kindOfKey, MODULE_KEY, type Outline, type PlaceKind } from "../facts/facts.js";
 import { baseNameOf, folderOf } from "../languages/folders.js";
 import type { Files, Language, ModuleTarget } from "../languages/language.js";
 import { type Lookup, lookupOf } from "./lookups.js";
 
-interface Entry {
+export interface Entry {
   path: string;
   chain: Chain;
 }
@@ -36,6 +36,7 @@ const MAX_CACHED_FILES = 2500;
 export class Catalog implements Files {
   lookups = new Set<Lookup>();
   private readonly places = new Map<string, Map<string, Place>>();
+  private readonly keys = new Map<string, string[]>();
   private readonly entries = new Map<string, Entry[]>();
   private readonly remembered = new Map<string, { answer: unknown; lookups: Set<Lookup> }>();
   private readonly parsed = new Map<unknown, Map<string, unknown>>();
@@ -47,7 +48,7 @@ export class Catalog implements Files {
   startFile(): void {
     this.lookups = new Set();
     if (this.places.size <= MAX_CACHED_FILES) return;
-    for (const cache of [this.places, this.entries, this.remembered]) cache.clear();
+    for (const cache of [this.places, this.keys, this.entries, this.remembered]) cache.clear();
   }
 
   place(path: string, key: string): Place {
@@ -58,6 +59,12 @@ export class Catalog implements Files {
       places.set(key, place);
     }
     return place;
+  }
+
+  /** The place of one of a file's symbols, by its position in the file. */
+  symbolAt(path: string, index: number): Place {
+    if (!this.places.has(path)) this.load(path);
+    return this.place(path, this.keys.get(path)?.[index] ?? MODULE_KEY);
   }
 
   slot(place: Place, slot: string): Chain[] | undefined {
@@ -142,6 +149,7 @@ export class Catalog implements Files {
     const firstId = this.source.firstIds.get(path);
     const outline = this.source.outline(path);
     if (firstId === undefined || !outline) return places;
+    this.keys.set(path, outline.keys);
     for (const [index, key] of outline.keys.entries()) this.place(path, key).id = firstId + index;
     for (const [key, slots] of outline.places) this.place(path, key).slots = new Map(slots);
     return places;
@@ -151,7 +159,7 @@ export class Catalog implements Files {
 /** Every file in a namespace declares it, and one of them is enough. */
 function withoutRepeatedNamespaces(entries: Entry[]): Entry[] {
   const seen = new Set<Chain>();
-  return entries.filter(({ chain }) => !chain.startsWith(Root.namespace) || (!seen.has(chain) && seen.add(chain)));
+  return entries.filter(({ chain }) => !isNamespaceChain(chain) || (!seen.has(chain) && seen.add(chain)));
 }
 
 function foldersOf(paths: Iterable<string>): Set<string> {

@@ -3,9 +3,10 @@ import { MODULE_KEY, type Reference, Space } from "../facts/facts.js";
 import type { Language } from "../languages/language.js";
 import type { Edge, EdgeKind } from "../symbol.js";
 import type { Catalog } from "./catalog.js";
-import { evaluator } from "./evaluate.js";
+import { type Evaluator, evaluator } from "./evaluate.js";
 import type { Lookup } from "./lookups.js";
-import { asTypes, asValues, isKind, isOutside, itself, type Value } from "./value.js";
+import { interfaceFinder } from "./structural.js";
+import { asTypes, asValues, isKind, isNamespace, isOutside, itself, TYPES, type Value } from "./value.js";
 
 /** With more candidates than this, a guess is more often wrong than useful. */
 const MAX_GUESSES = 3;
@@ -24,17 +25,31 @@ export function resolveFile(
   references: Reference[],
 ): { edges: Edge[]; lookups: Set<Lookup> } {
   catalog.startFile();
-  const targetsOf = targetFinder(catalog, language, path);
+  const evaluation = evaluator(catalog, language);
+  const targetsOf = targetFinder(catalog, language, path, evaluation);
+  const usedPaths = new Set<string>();
+  const namespaces: [source: number, key: string][] = [];
   const firstId = catalog.place(path, MODULE_KEY).id ?? 0;
   const bySource = new Map<number, Edge[]>();
   for (const [index, referenceKind, chain] of references) {
     const source = firstId + index;
     const edges = bySource.get(source) ?? [];
     bySource.set(source, edges);
-    for (const { value, kind, guessed = false } of targetsOf[referenceKind](chain)) {
+    for (const { value, kind, guessed = false } of targetsOf[referenceKind](chain, index)) {
+      if (kind === "imports" && isNamespace(value)) namespaces.push([source, value.place.key]);
+      else if (!guessed) usedPaths.add(value.place.path);
       const target = value.as === "itself" && value.wrappers === "" ? catalog.idOf(value.place) : undefined;
       if (target !== undefined && (target !== source || kind === "calls"))
         edges.push({ source, target, kind, guessed });
+    }
+  }
+  // A namespace is no symbol. Importing one imports the files of it that are used, or its only file.
+  for (const [source, key] of namespaces) {
+    const files = evaluation.entriesOf(Space.files, key);
+    for (const file of files.filter((each) => files.length === 1 || usedPaths.has(each.path))) {
+      const target = catalog.idOf(catalog.place(file.path, MODULE_KEY));
+      if (target !== undefined && file.path !== path)
+        bySource.get(source)?.push({ source, target, kind: "imports", guessed: false });
     }
   }
   return { edges: [...bySource.values()].flatMap(withoutRedundant), lookups: catalog.lookups };
@@ -58,8 +73,10 @@ function targetFinder(
   catalog: Catalog,
   language: Language,
   path: string,
-): Record<Reference[1], (chain: Chain) => Target[]> {
-  const { evaluate, callees, expand, find, sharedValues } = evaluator(catalog, language);
+  evaluation: Evaluator,
+): Record<Reference[1], (chain: Chain, source: number) => Target[]> {
+  const { evaluate, callees, expand, find, sharedValues, overriddenBy } = evaluation;
+  const interfacesWith = interfaceFinder(catalog, evaluation);
   const targets = (values: Value[], kind: EdgeKind): Target[] => values.map((value) => ({ value, kind }));
 
   function calls(chain: Chain): Target[] {
@@ -73,15 +90,20 @@ function targetFinder(
     const reached = known.length > 0 ? known : named.filter((value) => isKind(value, ["constant"]));
     if (reached.length > MAX_GUESSES) return [];
     return reached
-      .flatMap((value) =>
-        isKind(value, ["class"]) || step.startsWith(Step.construct) ? creation(value, step) : targets([value], "calls"),
-      )
-      .map((target) => ({ ...target, guessed: reached.length > 1 }));
+      .flatMap((value) => {
+        if (isKind(value, ["class"]) || step.startsWith(Step.construct)) return creation(value, step);
+        // A conversion, or an enum's variant.
+        return targets([value], isKind(value, TYPES) ? "references" : "calls");
+      })
+      .map((target) => ({ ...target, guessed: target.guessed || reached.length > 1 }));
   }
 
   function creation(type: Value, step: string): Target[] {
-    const constructors = language.constructors.map((name) => find(type, name)).find((found) => found) ?? [];
-    return [{ value: type, kind: "instantiates" }, ...targets(callees(constructors, step), "calls")];
+    const instance: Value = { ...type, as: "instance" };
+    const constructors = language.constructors.map((name) => find(instance, name)).find((found) => found) ?? [];
+    const run = callees(constructors, step);
+    const calls = run.map((value): Target => ({ value, kind: "calls", guessed: run.length > 1 }));
+    return [{ value: type, kind: "instantiates" }, ...(run.length > MAX_GUESSES ? [] : calls)];
   }
 
   /** A method called on something of unknown type, where few methods in the tree have its name. */
@@ -110,11 +132,25 @@ function targetFinder(
     },
     extends: (chain) => targets(baseTypes(chain), "extends"),
     implements: (chain) => targets(baseTypes(chain), "implements"),
-    overrides: (chain) =>
-      targets(
-        evaluate(path, chain).filter((value) => isKind(value, ["method"])),
+    inherits: (chain) =>
+      baseTypes(chain).map((value) => ({ value, kind: isKind(value, ["interface"]) ? "implements" : "extends" })),
+    overrides(chain, source) {
+      const inherited = evaluate(path, chain).filter((value) => isKind(value, ["method"]));
+      return targets(
+        inherited.length > 0 ? overriddenBy(itself(catalog.symbolAt(path, source)), inherited) : [],
         "overrides",
-      ),
+      );
+    },
+    satisfies(chain, source) {
+      const [type, method] = splitLast(chain);
+      const interfaces = evaluate(path, type).flatMap((value) => interfacesWith(value, method));
+      if (interfaces.length === 0 || catalog.symbolAt(path, source).kind !== "method")
+        return targets(interfaces, "implements");
+      return targets(
+        interfaces.flatMap((value) => find(value, method) ?? []),
+        "overrides",
+      );
+    },
     references(chain) {
       const [type, step] = splitLast(chain);
       const values = step === Step.instance ? asTypes(evaluate(path, type)) : asValues(evaluate(path, chain));

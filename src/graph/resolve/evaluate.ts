@@ -4,7 +4,19 @@ import type { Language } from "../languages/language.js";
 import type { Catalog } from "./catalog.js";
 import { memberFinder } from "./members.js";
 import { memoize } from "./memo.js";
-import { asTypes, asValues, distinct, flatMap, isKind, isOutside, itself, OUTSIDE, type Value } from "./value.js";
+import { overloadFinder } from "./overloads.js";
+import {
+  asTypes,
+  asValues,
+  distinct,
+  flatMap,
+  isKind,
+  isOutside,
+  itself,
+  OUTSIDE,
+  TYPES,
+  type Value,
+} from "./value.js";
 
 export type Evaluator = ReturnType<typeof evaluator>;
 
@@ -16,6 +28,7 @@ export function evaluator(catalog: Catalog, language: Language) {
   });
   const members = memberFinder(catalog, language, evaluate);
   const { expand } = members;
+  const overloads = overloadFinder(catalog, members, language.callableSuffix);
 
   function rootValues(path: string, root: string): Value[] {
     if (isName(root)) return members.lexical(catalog.place(path, MODULE_KEY), root);
@@ -32,6 +45,10 @@ export function evaluator(catalog: Catalog, language: Language) {
     const values = evaluate(path, before);
     if (isName(step)) return flatMap(asValues(values), (value) => members.memberOf(value, step));
     if (step.startsWith(Step.call)) return fromCollection(path, before) ?? flatMap(callees(values, step), resultOf);
+    if (step.startsWith(Step.result)) {
+      const slot = Slot.returns + step.slice(Step.result.length);
+      return values.flatMap((value) => (isOutside(value) ? value : (members.slotValues(value.place, slot) ?? [])));
+    }
     if (step.startsWith(Step.construct)) return asValues(values).flatMap(construct);
     if (step.startsWith(Step.lexical))
       return values.flatMap(({ place }) => members.lexical(place, step.slice(Step.lexical.length)));
@@ -90,7 +107,7 @@ export function evaluator(catalog: Catalog, language: Language) {
 
   function resultOf(callee: Value): Value[] {
     if (isOutside(callee)) return [callee];
-    if (isKind(callee, ["class"])) return instantiate(callee);
+    if (isKind(callee, TYPES)) return instantiate(callee);
     const { place, receiver } = callee;
     return (catalog.slot(place, Slot.returns) ?? []).flatMap((chain) => {
       if (chain !== THIS) return evaluate(place.path, chain);
@@ -104,21 +121,17 @@ export function evaluator(catalog: Catalog, language: Language) {
       const followed = isKind(value, ["constant", "module"]) ? expand(value) : [];
       return followed.length > 0 ? followed : [value];
     });
-    if (targets.length < 2) return targets;
-    const fitting = targets.filter((target) => accepts(target, Number.parseInt(step.replace(/^\D+/, ""), 10)));
-    const byName = (fitting.length > 0 ? fitting : targets).map((target): [string, Value] => [
+    const count = /\d+$/.exec(step)?.[0];
+    const fitting = count === undefined ? targets : overloads.fitting(targets, Number(count));
+    if (fitting.length < 2) return fitting;
+    const byName = fitting.map((target): [string, Value] => [
       `${target.place.path} ${catalog.slot(target.place, Slot.arity) ? target.place.key : withoutOrdinal(target.place.key)}`,
       target,
     ]);
     return [...new Map(byName).values()];
   }
 
-  function accepts({ place }: Value, argumentCount: number): boolean {
-    const [least = 0, most = Infinity] = catalog.slot(place, Slot.arity)?.[0]?.split(" ").map(Number) ?? [];
-    return !(argumentCount < least || argumentCount > most);
-  }
-
-  return { evaluate, callees, ...members };
+  return { evaluate, callees, ...overloads, ...members };
 }
 
 function unwrap(value: Value, wrapper: string): Value | undefined {

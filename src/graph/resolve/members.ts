@@ -1,39 +1,38 @@
-import type { Chain } from "../facts/chain.js";
-import { lastNameOfKey, MODULE_KEY, Slot, Space, sharedSlot } from "../facts/facts.js";
+import { EXTERNAL } from "../facts/chain.js";
+import { isPooled, lastNameOfKey, MODULE_KEY, Slot, Space } from "../facts/facts.js";
 import type { Language } from "../languages/language.js";
 import type { Catalog, Place } from "./catalog.js";
 import { memoize } from "./memo.js";
+import { sharedReader } from "./shared.js";
 import {
   asTypes,
   asValues,
   distinct,
+  type Evaluate,
+  type Found,
   flatMap,
   isKind,
   isNamespace,
   isOutside,
   itself,
   OUTSIDE,
+  preferring,
   type Value,
 } from "./value.js";
 
-type Evaluate = (path: string, chain: Chain) => Value[];
-
-/** Undefined if there is no such member. Empty if there is one, of unknown value. */
-type Found = Value[] | undefined;
+export type MemberFinder = ReturnType<typeof memberFinder>;
 
 const NOT_EXTENSIBLE = new Set(["module", "method", "object", "extension"]);
 
 /** Finds names in places: through extensions, base types, aliases, re-exports and the scopes around a place. */
 export function memberFinder(catalog: Catalog, language: Language, evaluate: Evaluate) {
+  const { entriesOf, wholeOf, sharedValues, visibleValues } = sharedReader(catalog, language, evaluate);
+
   function slotValues(place: Place, slot: string): Found {
+    const whole = wholeOf(place);
+    if (whole !== undefined && isPooled(slot)) return sharedValues(whole, slot);
     const chains = catalog.slot(place, slot);
     return chains && flatMap(chains, (chain) => evaluate(place.path, chain));
-  }
-
-  function sharedValues(space: string, name: string, most = Infinity): Found {
-    const entries = catalog.shared(sharedSlot(language.family, space, name));
-    if (entries.length === 0 || entries.length > most) return undefined;
-    return distinct(entries.flatMap(({ path, chain }) => evaluate(path, chain)));
   }
 
   /** What a constant, a getter or a type alias stands for, followed to the end. Any other value stands for itself. */
@@ -53,19 +52,31 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
   /** The place and its extensions. */
   const partsOf = memoize<Place, Place[]>([], (place) => {
     if (NOT_EXTENSIBLE.has(place.kind)) return [place];
-    const extensions = catalog
-      .shared(sharedSlot(language.family, Space.extensions, lastNameOfKey(place.key)))
+    const extensions = entriesOf(Space.extensions, lastNameOfKey(place.key))
       .flatMap(({ path, chain }) => evaluate(path, chain))
       .map((extension) => extension.place);
     return [place, ...extensions.filter((extension) => extended(extension).some((type) => type.place === place))];
   });
 
+  function basesOf(place: Place): Place[] {
+    const slots = [Slot.mixins, Slot.bases];
+    return partsOf(place)
+      .flatMap((part) => slots.flatMap((slot) => asTypes(slotValues(part, slot) ?? [])))
+      .flatMap((base) => (isKind(base, ["constant"]) ? expand(base) : base))
+      .map((base) => base.place);
+  }
+
+  function nearestFirst(place: Place): Place[] {
+    const lineage = new Set([place]);
+    for (const each of lineage) if (each !== OUTSIDE.place) for (const base of basesOf(each)) lineage.add(base);
+    return [...lineage];
+  }
+
   /** The place, then its ancestors. One that is reached twice counts at its last position, as in Python's order. */
   const lineageOf = memoize<Place, Place[]>([], (place): Place[] => {
     if (place === OUTSIDE.place) return [place];
-    const bases = partsOf(place).flatMap((part) => asTypes(slotValues(part, Slot.bases) ?? []));
-    const types = bases.flatMap((base) => (isKind(base, ["constant"]) ? expand(base) : base));
-    const ancestors = types.flatMap((type) => lineageOf(type.place));
+    if (language.nearestBaseWins) return nearestFirst(place);
+    const ancestors = basesOf(place).flatMap((base) => lineageOf(base));
     return [place, ...ancestors.filter((ancestor, at) => ancestor !== place && ancestors.lastIndexOf(ancestor) === at)];
   });
 
@@ -90,9 +101,11 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
     return lends ? borrowed(place, name) : undefined;
   }
 
-  function firstIn(values: Value[], name: string): Found {
+  /** `from` is the file in which a bare name is written. */
+  function firstIn(values: Value[], name: string, from?: string): Found {
     for (const value of values) {
-      const found = find(value, name);
+      const isBare = from !== undefined && isNamespace(value);
+      const found = isBare ? visibleValues(value.place.key, name, from) : find(value, name);
       if (found) return found;
     }
     return undefined;
@@ -102,9 +115,10 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
     if (isOutside(value) || value.wrappers !== "") return undefined;
     if (isNamespace(value)) return sharedValues(value.place.key, name);
     const lineage = lineageOf(value.place);
+    const slot = language.classSide && isKind(value, ["class", "interface"]) ? language.classSide(name) : name;
     for (let at = value.as === "super" ? 1 : 0; at < lineage.length; at++) {
       const place = lineage[at];
-      const found = place && place !== OUTSIDE.place && ownMember(place, name);
+      const found = place && place !== OUTSIDE.place && ownMember(place, slot);
       if (found) return found;
     }
     return undefined;
@@ -126,10 +140,13 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
   function lexical(place: Place, name: string): Value[] {
     const isExtension = place.kind === "extension";
     const here = firstIn(isExtension ? extended(place) : [itself(place)], name);
-    const found = here ?? firstIn(slotValues(place, Slot.opens) ?? [], name);
-    if (found || place.key === MODULE_KEY) return found ?? [OUTSIDE];
+    if (here) return here;
+    const opened = firstIn(slotValues(place, Slot.opens) ?? [], name, place.path);
+    // Files that are never built together may define one name in one namespace.
+    if (opened) return preferring(opened, (value) => value.place.path === place.path);
+    if (place.key === MODULE_KEY) return evaluate(place.path, language.undeclared?.(name) ?? EXTERNAL);
     return lexical(slotValues(place, Slot.outer)?.[0]?.place ?? catalog.place(place.path, MODULE_KEY), name);
   }
 
-  return { slotValues, sharedValues, expand, extended, find, memberOf, lexical };
+  return { entriesOf, lineageOf, slotValues, sharedValues, expand, extended, find, memberOf, lexical };
 }

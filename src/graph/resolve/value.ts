@@ -1,4 +1,4 @@
-import { Root } from "../facts/chain.js";
+import { type Chain, Root } from "../facts/chain.js";
 import type { PlaceKind } from "../facts/facts.js";
 import type { Place } from "./catalog.js";
 
@@ -13,6 +13,11 @@ export interface Value {
   receiver?: Value;
 }
 
+export type Evaluate = (path: string, chain: Chain) => Value[];
+
+/** Undefined if there is no such member. Empty if there is one, of unknown value. */
+export type Found = Value[] | undefined;
+
 export const itself = (place: Place): Value => ({ place, as: "itself", wrappers: "" });
 
 /** Anything from outside the tree. */
@@ -25,10 +30,10 @@ export function isKind(value: Value, kinds: readonly PlaceKind[]): boolean {
   return value.as === "itself" && value.wrappers === "" && kinds.includes(value.place.kind);
 }
 
-const TYPES: PlaceKind[] = ["class", "interface", "enum", "type"];
+export const TYPES: PlaceKind[] = ["class", "interface", "enum", "type"];
 const ONLY_TYPES: PlaceKind[] = ["interface", "type"];
 
-function preferring(values: Value[], wanted: (value: Value) => boolean): Value[] {
+export function preferring(values: Value[], wanted: (value: Value) => boolean): Value[] {
   return values.length > 1 && values.some(wanted) ? values.filter(wanted) : values;
 }
 
