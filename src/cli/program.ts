@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import type { Handler } from "./command.js";
 
 /** The command that a command line names. Its code is loaded only now, which keeps every start quick. */
@@ -7,6 +7,95 @@ export interface Choice {
   load(): Promise<Handler>;
   args: (string | undefined)[];
   flags: { repo?: string };
+}
+
+const FILES = {
+  apply: () => import("./commands/apply.js"),
+  context: () => import("./commands/context.js"),
+  demo: () => import("./commands/demo.js"),
+  doctor: () => import("./commands/doctor.js"),
+  graph: () => import("./commands/graph.js"),
+  history: () => import("./commands/history.js"),
+  index: () => import("./commands/index.js"),
+  map: () => import("./commands/map.js"),
+  run: () => import("./commands/run.js"),
+  search: () => import("./commands/search.js"),
+  verify: () => import("./commands/verify.js"),
+};
+
+const flag = (usage: string, summary: string) => new Option(usage, summary);
+
+const TASK = [flag("--task-file <file>", "read the task from a file, or - for standard input")];
+const BUDGET = [flag("--budget <n>", "the most tokens").argParser(count).makeOptionMandatory()];
+const FORMAT = [flag("--format <format>", "a list or a flowchart").choices(["text", "mermaid"]).default("text")];
+const TEST = [
+  flag("--test <command>", "the test command, if not the detected one"),
+  flag("--test-timeout <seconds>", "the deadline for one run of the tests"),
+];
+const MODEL = [
+  flag("--model <kind/name>", "ollama/NAME, openai/NAME, local/HUB_REPO_OR_PATH or script/FILE"),
+  flag("--base-url <url>", "the model's server"),
+  flag("--window <n>", "tokens of prompt plus reply"),
+  flag("-y, --yes", "approve edits, the test command, and fetching the model and its runtime"),
+];
+const RUN = [
+  ...MODEL,
+  ...TEST,
+  flag("--max-steps <n>", "the most model calls"),
+  flag("--lead <lead>", "harness or auto"),
+  flag("--reset <when>", "clear the context at every step, or at the budget"),
+  flag("--policy <name>", "the retention policy"),
+  flag("--file <path>", "start from this file"),
+  flag("--scope <dir>", "stay within this folder"),
+];
+
+type NameIn<Usage> = Usage extends `${infer Name} ${string}` ? Name : Usage & string;
+
+/** Declares a command. Its handler is the export of `file` that has the command's name, which the compiler checks. */
+type Add = <Usage extends string>(
+  usage: Usage,
+  summary: string,
+  file: () => Promise<Record<NameIn<Usage>, Handler>>,
+  ...flags: Option[][]
+) => Command;
+
+function declareCommands(program: Command, addTo: (parent: Command) => Add): void {
+  const add = addTo(program);
+  add("run [task]", "make a change, and prove it with tests", FILES.run, TASK, RUN);
+  add("resume [run]", "go on with a run that was interrupted", FILES.run, RUN).option(
+    "--message <text>",
+    "add this to the task",
+  );
+  add("runs", "list past runs", FILES.history);
+  add("diff [run]", "show a run's changes, or its best attempt", FILES.history);
+  add("undo [run]", "take a run's changes back", FILES.history);
+
+  add("index", "bring the code graph up to date", FILES.index).alias("ingest");
+  add("search [task]", "rank the code that a task concerns", FILES.search, TASK, TEST, MODEL)
+    .option("--top <n>", "how many results", count, 10)
+    .option("--explain", "show each signal's share in each result")
+    .option("--rerank", "let the model choose among the top candidates");
+  add("context [task]", "pack the code that a task needs", FILES.context, TASK, BUDGET);
+  add("map [task]", "show the repository's shape, around a task if given", FILES.map, TASK, BUDGET);
+
+  const addToGraph = addTo(program.command("graph").description("follow the code graph"));
+  addToGraph("callers <symbol>", "list what calls a symbol", FILES.graph, FORMAT);
+  addToGraph("callees <symbol>", "list what a symbol calls", FILES.graph, FORMAT);
+  addToGraph("path <from> <to>", "show how one symbol leads to another", FILES.graph, FORMAT);
+  addToGraph("impact <symbol>", "list what a change can reach, and the tests that cover it", FILES.graph, FORMAT);
+  addToGraph("outline <path>", "list the symbols in a file", FILES.graph, FORMAT);
+
+  add("apply", "apply a model's reply from standard input", FILES.apply).option(
+    "--target <symbol-or-path>",
+    "what a bare code fence replaces",
+  );
+  add("verify", "run the tests and extract their failures", FILES.verify, TEST);
+
+  add("doctor", "check the set-up", FILES.doctor, MODEL, TEST).option("--smoke-test", "also make one real model call");
+  add("demo", "fix a sample bug in a temporary folder", FILES.demo, MODEL).option(
+    "--scripted",
+    "replay a written reply, with no model",
+  );
 }
 
 export function parseCommandLine(argv: string[]): Choice {
@@ -22,108 +111,17 @@ export function parseCommandLine(argv: string[]): Choice {
     .exitOverride();
 
   let choice: Choice | undefined;
-  const command = (usage: string, summary: string, load: Choice["load"], parent = program) =>
-    parent
-      .command(usage)
-      .description(summary)
-      .action(function () {
-        choice = { load, args: this.processedArgs, flags: this.optsWithGlobals() };
-      });
-
-  runFlags(
-    taskFlag(
-      command(
-        "run [task]",
-        "make a change, and prove it with tests",
-        async () => (await import("./commands/run.js")).run,
-      ),
-    ),
-  );
-  runFlags(
-    command(
-      "resume [run]",
-      "go on with a run that was interrupted",
-      async () => (await import("./commands/run.js")).resume,
-    ),
-  ).option("--message <text>", "add this to the task");
-  command("runs", "list past runs", async () => (await import("./commands/history.js")).runs);
-  command(
-    "diff [run]",
-    "show a run's changes, or its best attempt",
-    async () => (await import("./commands/history.js")).diff,
-  );
-  command("undo [run]", "take a run's changes back", async () => (await import("./commands/history.js")).undo);
-
-  command("index", "bring the code graph up to date", async () => (await import("./commands/index.js")).index).alias(
-    "ingest",
-  );
-  testFlags(
-    taskFlag(
-      command(
-        "search [task]",
-        "rank the code that a task concerns",
-        async () => (await import("./commands/search.js")).search,
-      ),
-    ),
-  ).option("--top <n>", "how many results", count, 10);
-  taskFlag(
-    command(
-      "context [task]",
-      "pack the code that a task needs",
-      async () => (await import("./commands/context.js")).context,
-    ),
-  ).requiredOption("--budget <n>", "the most tokens", count);
-
-  command(
-    "apply",
-    "apply a model's reply from standard input",
-    async () => (await import("./commands/apply.js")).apply,
-  ).option("--target <symbol-or-path>", "what a bare code fence replaces");
-  testFlags(
-    command(
-      "verify",
-      "run the tests and extract their failures",
-      async () => (await import("./commands/verify.js")).verify,
-    ),
-  );
-
-  testFlags(
-    modelFlags(command("doctor", "check the set-up", async () => (await import("./commands/doctor.js")).doctor)),
-  ).option("--smoke-test", "also make one real model call");
-  modelFlags(
-    command("demo", "fix a sample bug in a temporary folder", async () => (await import("./commands/demo.js")).demo),
-  ).option("--scripted", "replay a written reply, with no model");
+  declareCommands(program, (parent) => (usage, summary, file, ...flags) => {
+    const command = parent.command(usage).description(summary);
+    for (const option of flags.flat()) command.addOption(option);
+    const load = async (): Promise<Handler> => Reflect.get(await file(), command.name());
+    return command.action(() => {
+      choice = { load, args: command.processedArgs, flags: command.optsWithGlobals() };
+    });
+  });
 
   program.parse(argv, { from: "user" });
   return choice ?? program.help({ error: true });
-}
-
-function taskFlag(command: Command): Command {
-  return command.option("--task-file <file>", "read the task from a file, or - for standard input");
-}
-
-function testFlags(command: Command): Command {
-  return command
-    .option("--test <command>", "the test command, if not the detected one")
-    .option("--test-timeout <seconds>", "the deadline for one run of the tests");
-}
-
-function modelFlags(command: Command): Command {
-  return command
-    .option("--model <kind/name>", "ollama/NAME, openai/NAME, local/HUB_REPO_OR_PATH or script/FILE")
-    .option("--base-url <url>", "the model's server")
-    .option("--window <n>", "tokens of prompt plus reply")
-    .option("-y, --yes", "approve edits, the test command, and fetching the model and its runtime");
-}
-
-function runFlags(command: Command): Command {
-  return testFlags(modelFlags(command))
-    .option("--max-steps <n>", "the most model calls")
-    .option("--lead <lead>", "harness or auto")
-    .option("--reset <when>", "clear the context at every step, or at the budget")
-    .option("--policy <name>", "the retention policy")
-    .option("--file <path>", "start from this file")
-    .option("--scope <dir>", "stay within this folder");
 }
 
 function count(text: string): number {
