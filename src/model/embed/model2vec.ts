@@ -26,10 +26,10 @@ export async function loadModel2Vec(name: string, folder: string): Promise<Embed
   try {
     const { max_length = USUAL_MAX_TOKENS, revision } = readJson(FILES.config);
     const maxTokens = max_length > 0 ? Number(max_length) : Infinity;
-    const tokenizerFile = readJson(FILES.tokenizer);
-    const tokenize = await openTokenizer(tokenizerFile);
+    const tokenize = await openTokenizer(readJson(FILES.tokenizer));
     const table = await readTable(join(folder, FILES.tensors));
-    const embed = (text: string) => pool(table, tokenize(text.slice(0, maxTokens * CHARACTERS_PER_TOKEN)).slice(0, maxTokens));
+    const embed = (text: string) =>
+      pool(table, tokenize(text.slice(0, maxTokens * CHARACTERS_PER_TOKEN)).slice(0, maxTokens));
     return {
       id: `${name}@${revision ?? stampOf(join(folder, FILES.tensors))}`,
       embed: async (texts) => texts.map(embed),
@@ -51,9 +51,11 @@ async function readTable(path: string): Promise<Table> {
 
 function pool({ width, vectors, weights, mapping }: Table, tokens: number[]): Float32Array {
   const sum = new Float32Array(width);
-  // Half of the tokens in a piece of code are repeats.
+  // Half of the tokens in code are repeats. With `for` loops here, V8's optimiser costs a cold search 5 ms more.
   const counts = new Map<number, number>();
-  for (const token of tokens) counts.set(token, (counts.get(token) ?? 0) + 1);
+  tokens.forEach((token) => {
+    counts.set(token, (counts.get(token) ?? 0) + 1);
+  });
   counts.forEach((count, token) => {
     const start = (mapping?.[token] ?? token) * width;
     if (start + width > vectors.length) {

@@ -30,7 +30,9 @@ const LETTERS = /^[A-Za-z]*$/;
 /** Strings, because V8 builds the Unicode classes of a literal on import, even if it never runs. */
 const CONTROL = String.raw`[\p{Cc}\p{Cf}\p{Co}\p{Cs}\uFFFD]`;
 const ACCENT = String.raw`\p{Mn}`;
-const ALONE = String.raw`\p{P}!-/:-@\[-\x60{-~\u3400-\u4DBF\u4E00-\u9FFF\uF900-\uFAFF\u{20000}-\u{2CEAF}\u{2F800}-\u{2FA1F}`;
+const PUNCTUATION = String.raw`\p{P}!-/:-@\[-\x60{-~`;
+const CHINESE = String.raw`\u3400-\u4DBF\u4E00-\u9FFF\uF900-\uFAFF\u{20000}-\u{2CEAF}\u{2F800}-\u{2FA1F}`;
+const ALONE = PUNCTUATION + CHINESE;
 /** Keeps a long-lived process from holding every word that it ever saw. */
 const MOST_CACHED_WORDS = 200_000;
 
