@@ -8,7 +8,7 @@ import { Catalog, type Source } from "../resolve/catalog.js";
 import { resolveFile } from "../resolve/edges.js";
 import type { Lookup } from "../resolve/lookups.js";
 import type { StoredFile } from "./scan.js";
-import { IDS_PER_FILE, idRange, STORED_KINDS } from "./schema.js";
+import { HTTP_CODE, HTTP_RESOLUTION, IDS_PER_FILE, idRange, STORED_KINDS } from "./schema.js";
 
 const FILES_PER_BATCH = 100;
 const FILES_PER_SCAN = 1000;
@@ -19,17 +19,27 @@ export function filesAffectedBy(db: Database, changed: ReadonlySet<Lookup>): str
   const sql = `SELECT id, path, lookups FROM resolutions JOIN files ON id = file WHERE file > ? ORDER BY file LIMIT ${FILES_PER_SCAN}`;
   for (let after = changed.size > 0 ? 0 : undefined; after !== undefined; ) {
     const rows = db.all<{ id: number; path: string; lookups: Blob }>(sql, after);
-    for (const { path, lookups } of rows) {
-      // Copied, because a view needs its bytes aligned.
-      const made = new Int32Array(new Uint8Array(asBuffer(lookups)).buffer);
-      if (made.some((lookup) => changed.has(lookup))) affected.push(path);
-    }
+    for (const { path, lookups } of rows) if (includesAny(lookups, changed)) affected.push(path);
     after = rows.at(-1)?.id as number | undefined;
   }
   return affected;
 }
 
-/** Replaces the edges out of these files. */
+export function affectsHttpLinks(db: Database, changed: ReadonlySet<Lookup>): boolean {
+  const row = db.get<{ lookups: Blob }>("SELECT lookups FROM resolutions WHERE file = ?", HTTP_RESOLUTION);
+  return row !== undefined && includesAny(row.lookups, changed);
+}
+
+function includesAny(lookups: Blob, changed: ReadonlySet<Lookup>): boolean {
+  // Copied, because a view needs its bytes aligned.
+  return new Int32Array(new Uint8Array(asBuffer(lookups)).buffer).some((lookup) => changed.has(lookup));
+}
+
+export function saveResolution(db: Database, file: number, edges: number, lookups: Set<Lookup>): void {
+  db.run("REPLACE INTO resolutions VALUES (?, ?, ?)", file, edges, new Uint8Array(new Int32Array([...lookups]).buffer));
+}
+
+/** Replaces the edges out of these files, but for their HTTP links. */
 export async function link(
   db: Database,
   tree: Tree,
@@ -49,13 +59,8 @@ export async function link(
       for (const { source, target, kind, guessed } of edges) {
         edgeRows.push([source, target, 2 * STORED_KINDS.indexOf(kind) + Number(guessed)]);
       }
-      db.run("DELETE FROM edges WHERE source BETWEEN ? AND ?", ...idRange(file));
-      db.run(
-        "REPLACE INTO resolutions VALUES (?, ?, ?)",
-        file,
-        edges.length,
-        new Uint8Array(new Int32Array([...lookups]).buffer),
-      );
+      db.run("DELETE FROM edges WHERE source BETWEEN ? AND ? AND code < ?", ...idRange(file), HTTP_CODE);
+      saveResolution(db, file, edges.length, lookups);
     }
     db.insert("edges", edgeRows);
     await breathe();
@@ -63,7 +68,7 @@ export async function link(
   }
 }
 
-function sourceOf(db: Database, tree: Tree, files: ReadonlyMap<string, StoredFile>): Source {
+export function sourceOf(db: Database, tree: Tree, files: ReadonlyMap<string, StoredFile>): Source {
   const firstIds = new Map<string, number>();
   for (const { path, id, skipped } of files.values()) if (skipped === null) firstIds.set(path, id * IDS_PER_FILE);
   return {

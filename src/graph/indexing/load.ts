@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { decode } from "../../workspace/encoding.js";
 import { extractFacts } from "../facts/extract.js";
 import type { FileSymbol } from "../facts/facts.js";
+import { frameworksIn } from "../http/table.js";
+import { entryFor } from "../languages/table.js";
 import { packTerms } from "../terms.js";
 import type { Suspect } from "./scan.js";
 import { IDS_PER_FILE } from "./schema.js";
@@ -13,6 +15,8 @@ export interface Parsed {
   terms: Uint8Array;
   /** As the JSON that is stored. Absent for a file that is only sections. */
   facts?: { outline: string; shared: string; references: string };
+  /** Likewise. Absent for a file that neither serves nor requests anything. */
+  httpSites?: string;
 }
 
 export type Loaded = { path: string; stamp: string; hash: string } & (
@@ -49,7 +53,17 @@ async function loadFile(root: string, { path, stamp, size, knownHash }: Suspect)
     outline.places.length + shared.length + references.length > 0 || outline.keys.length > 1
       ? { outline: JSON.stringify(outline), shared: JSON.stringify(shared), references: JSON.stringify(references) }
       : undefined;
-  return { ...file, outcome: "parsed", symbols, terms: packTerms(path, text, symbols), facts };
+  const httpSites = await httpSitesIn(path, text, symbols);
+  return { ...file, outcome: "parsed", symbols, terms: packTerms(path, text, symbols), facts, httpSites };
+}
+
+async function httpSitesIn(path: string, text: string, symbols: FileSymbol[]): Promise<string | undefined> {
+  const language = entryFor(path);
+  const frameworks = language ? frameworksIn(path, language.name, text) : [];
+  if (!language || frameworks.length === 0) return undefined;
+  const { readSites } = await import("../http/reading/sites.js");
+  const sites = await readSites({ path, text, language }, symbols, frameworks);
+  return sites.length > 0 ? JSON.stringify(sites) : undefined;
 }
 
 function read(file: string): Buffer | "unreadable" {

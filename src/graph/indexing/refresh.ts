@@ -45,7 +45,7 @@ async function update(
   { onProgress, signal }: RefreshOptions,
 ): Promise<{ parsed: number; resolved: number }> {
   // Most refreshes find no change, and need not pay for loading these.
-  const [{ Writer }, { loadInBatches }, { filesAffectedBy, link }] = await Promise.all([
+  const [{ Writer }, { loadInBatches }, { affectsHttpLinks, filesAffectedBy, link, sourceOf }] = await Promise.all([
     import("./writer.js"),
     import("./batches.js"),
     import("./link.js"),
@@ -63,6 +63,10 @@ async function update(
   }
   const paths = [...writer.unresolved, ...filesAffectedBy(db, writer.changed)];
   if (paths.length > 0) await link(db, tree, files, paths, signal);
+  if (writer.hasNewHttpSites || affectsHttpLinks(db, writer.changed)) {
+    const { linkHttp } = await import("./link-http.js");
+    await linkHttp(db, sourceOf(db, tree, files));
+  }
   return { parsed, resolved: paths.length };
 }
 

@@ -11,6 +11,7 @@ export class Writer {
   readonly unresolved = new Set<string>();
   /** Lookups whose answers may have changed. */
   readonly changed = new Set<Lookup>();
+  hasNewHttpSites = false;
   private readonly isFirstIndex: boolean;
   private readonly rows = new Map<string, Value[][]>();
   private lastId = 0;
@@ -51,13 +52,17 @@ export class Writer {
     if (parsed) this.saveContent(id, path, parsed);
   }
 
-  private saveContent(file: number, path: string, { symbols, terms, facts }: Parsed): void {
+  private saveContent(file: number, path: string, { symbols, terms, facts, httpSites }: Parsed): void {
     const first = file * IDS_PER_FILE;
     for (const [index, { parent, name, lastName, kind, startLine, endLine, signature }] of symbols.entries()) {
       const parentId = parent < 0 ? null : first + parent;
       this.queue("symbols", [first + index, parentId, name, lastName, kind, startLine, endLine, signature]);
     }
     this.queue("terms", [file, terms]);
+    if (httpSites) {
+      this.queue("http_sites", [file, httpSites]);
+      this.hasNewHttpSites = true;
+    }
     if (!facts) return;
     this.queue("facts", [file, facts.outline, facts.shared, facts.references]);
     for (const [slot, chain] of JSON.parse(facts.shared) as SharedEntry[]) this.queue("shared", [slot, file, chain]);
@@ -77,7 +82,8 @@ export class Writer {
     this.db.run("DELETE FROM files WHERE id = ?", old.id);
     this.db.run("DELETE FROM symbols WHERE id BETWEEN ? AND ?", ...idRange(old.id));
     this.db.run("DELETE FROM edges WHERE source BETWEEN ? AND ?", ...idRange(old.id));
-    for (const table of ["terms", "facts", "resolutions"]) this.db.run(`DELETE FROM ${table} WHERE file = ?`, old.id);
+    for (const table of ["terms", "facts", "resolutions", "http_sites", "http_definitions"])
+      this.db.run(`DELETE FROM ${table} WHERE file = ?`, old.id);
     for (const [slot] of before?.shared ?? [])
       this.db.run("DELETE FROM shared WHERE slot = ? AND file = ?", slot, old.id);
     this.retarget(old.id, before?.outline.keys ?? [], after?.outline.keys ?? []);
