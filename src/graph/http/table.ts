@@ -62,8 +62,9 @@ export const FRAMEWORKS: FrameworkEntry[] = [
   {
     name: "requests",
     languages: ["python"],
+    // A request factory is called as a client is, and sends nothing.
     sites: anyOf(
-      /\.(?:get|post|put|patch|delete|head|options|request|stream)(?=\(\s*(?:"[A-Z]+",\s*)?(?:url=)?(?:f?["'](?:\/|\{|https?:)|[\w.]*(?:URL|PATH|ENDPOINT|ROUTE)))/,
+      /\.(?:get|post|put|patch|delete|head|options|request|stream)(?<!(?:[Ff]actory(?:\(\))?|\brf)\.\w+)(?=\(\s*(?:"[A-Z]+",\s*)?(?:url=)?(?:f?["'](?:\/|\{|https?:)|[\w.]*(?:URL|PATH|ENDPOINT|ROUTE)))/,
       /\.(?:get|post|put|patch|delete)(?=\()(?<=(?:api|http|_client|[\s(]client)\.\w+)/,
     ),
     load: async () => (await import("./frameworks/requests.js")).requests,
@@ -79,9 +80,9 @@ export const FRAMEWORKS: FrameworkEntry[] = [
     name: "flask",
     languages: ["python"],
     mentions:
-      /(?:import|from) (?:flask|fastapi|quart|uvicorn)|@[\w.]+\.(?:route|get|post|put|patch|delete)\(|\.(?:register_blueprint|include_router)\(/,
+      /(?:import|from) (?:flask|fastapi|quart|uvicorn)|@(?![\w.]*mock\.)[\w.]+\.(?:route|get|post|put|patch|delete)\(|\.(?:register_blueprint|include_router)\(/,
     sites: anyOf(
-      /@[\w.]+\.(?:route|api_route|get|post|put|patch|delete|head|options)(?=\()/,
+      /@(?![\w.]*mock\.)[\w.]+\.(?:route|api_route|get|post|put|patch|delete|head|options)(?=\()/,
       /\.(?:add_url_rule|add_api_route|register_blueprint|include_router|mount|run)(?=\()/,
     ),
     routers: /\b(\w+)\s*=\s*(?:Flask|FastAPI|Blueprint|APIRouter)\(/g,

@@ -25,6 +25,8 @@ export const django: Framework = ({ expression }, scene) => {
     const written = pathOf(scene, call.args[0] ?? call.named.route);
     const path = joinPaths(prefix, calledName(call) === "path" ? written : fromRegex(written));
     const view = call.args[1] ?? call.named.view;
+    // `admin.site.urls` is built when the code runs.
+    if (view?.kind === "member" && view.name === "urls") return [];
     if (view?.kind !== "call" || calledName(view) !== "include")
       return viewHandlers(scene, view).flatMap(([method, handler]) => route(router, method, path, handler));
 

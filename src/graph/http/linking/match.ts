@@ -38,7 +38,8 @@ export function matchesOf(request: Request, caller: Caller, services: Service[])
     if (!only || other) return [];
     const endpoints = mostSpecific(only.endpoints);
     const handlers = new Set(endpoints.map(({ handler }) => handler)).size;
-    const guessed = isGuess || handlers > 1 || (!request.test && contradicts(url, only.service));
+    const guessed =
+      isGuess || handlers > 1 || (request.test ? (named ?? services).length > 1 : contradicts(url, only.service));
     return handlers > MAX_GUESSES
       ? []
       : endpoints.map((endpoint) => ({ endpoint, guessed: guessed || endpoint.route.includes(HOLE) }));

@@ -68,7 +68,7 @@ function cuesIn(text: string, { sites, routers }: FrameworkEntry): number[] {
 
 /** Nothing uses a test, so one without a cue need not be parsed a second time. Lines keep their numbers. */
 function withoutIdleTests(text: string, symbols: ParsedSymbol[], isCued: (text: string) => boolean): string {
-  const tests = symbols.filter(({ signature }) => /^(async def|def) test/.test(signature));
+  const tests = symbols.filter(({ signature }) => /^(async )?def test|^class \w*Test/.test(signature));
   if (tests.length === 0) return text;
   const lines = text.split("\n");
   for (const { startLine, endLine } of tests) {
