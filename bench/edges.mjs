@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { openGraph } from "../dist/graph/graph.js";
@@ -21,17 +21,15 @@ const CASES = [
 ];
 
 /** An oracle's answer is kept until the scripts that ask change. */
-function scriptsHash() {
-  const folder = new URL("edges/", import.meta.url);
-  const scripts = readdirSync(folder).filter((name) => /\.(mjs|py|go)$/.test(name) && name !== "score.mjs");
-  const text = scripts.map((name) => readFileSync(new URL(name, folder), "utf8")).join("");
+function hashOf(scripts) {
+  const text = scripts.map((name) => readFileSync(new URL(`edges/${name}`, import.meta.url), "utf8")).join("");
   return createHash("sha256").update(text).digest("hex").slice(0, 8);
 }
 
-async function resultOf({ name, version, copyTo, ask, edgeKinds }) {
+async function resultOf({ name, version, scripts, copyTo, ask, edgeKinds }) {
   const root = scratchFolder();
   copyTo(root);
-  const kept = cached(`answer ${name}@${version} ${scriptsHash()}`, (folder) =>
+  const kept = cached(`answer ${name}@${version} ${hashOf(scripts)}`, (folder) =>
     writeFileSync(join(folder, "calls.json"), JSON.stringify(ask(root))),
   );
   const graph = openGraph({ root });

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/tools/go/callgraph/static"
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/ssa/ssautil"
@@ -47,26 +46,22 @@ func main() {
 		return place{relative(position.Filename), position.Line, name}
 	}
 
+	// This is the rule of callgraph/static. That package itself leaves out functions that it sees no call of.
 	var sites []site
-	add := func(call ssa.CallInstruction, callee types.Object, optional bool) {
-		// The compiler's own wrappers have no position, and a function literal has no object.
-		if at := call.Common().Pos(); at.IsValid() && callee != nil {
-			sites = append(sites, site{placeOf(at, callee.Name()), []place{placeOf(callee.Pos(), callee.Name())}, optional})
-		}
-	}
-	for _, node := range static.CallGraph(program).Nodes {
-		for _, edge := range node.Out {
-			add(edge.Site, edge.Callee.Func.Object(), false)
-		}
-	}
-	// A call through an interface is not static, but an edge to the interface's own method is right.
-	for function := range ssautil.AllFunctions(program) {
+	var visit func(function *ssa.Function)
+	visit = func(function *ssa.Function) {
 		for _, block := range function.Blocks {
 			for _, instruction := range block.Instrs {
-				if call, ok := instruction.(ssa.CallInstruction); ok && call.Common().IsInvoke() {
-					add(call, call.Common().Method, true)
+				if call, ok := instruction.(ssa.CallInstruction); ok && call.Common().Pos().IsValid() {
+					if callee := calleeOf(call.Common()); callee != nil {
+						at, declared := placeOf(call.Common().Pos(), callee.Name()), placeOf(callee.Pos(), callee.Name())
+						sites = append(sites, site{at, []place{declared}, call.Common().IsInvoke()})
+					}
 				}
 			}
+		}
+		for _, literal := range function.AnonFuncs {
+			visit(literal)
 		}
 	}
 
@@ -75,8 +70,25 @@ func main() {
 		for _, file := range pkg.GoFiles {
 			files = append(files, relative(file))
 		}
+		visit(program.Package(pkg.Types).Func("init"))
+		for _, object := range pkg.TypesInfo.Defs {
+			if declared, ok := object.(*types.Func); ok && program.FuncValue(declared) != nil {
+				visit(program.FuncValue(declared))
+			}
+		}
 	}
 	if err := json.NewEncoder(os.Stdout).Encode(map[string]any{"files": files, "sites": sites}); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// calleeOf gives the static callee, or for a call through an interface its method. A function value has neither.
+func calleeOf(call *ssa.CallCommon) types.Object {
+	if call.IsInvoke() {
+		return call.Method
+	}
+	if callee := call.StaticCallee(); callee != nil {
+		return callee.Object()
+	}
+	return nil
 }

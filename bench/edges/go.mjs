@@ -9,6 +9,7 @@ export const goCase = (module, version) => ({
   name: module.split("/").at(-1),
   version,
   oracle: `x/tools ${VERSION}`,
+  scripts: ["go.mjs", "calls.go"],
   // In Go, making a struct calls nothing.
   edgeKinds: ["calls"],
   copyTo(tree) {

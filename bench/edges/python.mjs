@@ -10,6 +10,7 @@ export const pythonCase = (name, version) => ({
   name,
   version,
   oracle: `jedi ${VERSION}`,
+  scripts: ["python.mjs", "calls.py"],
   edgeKinds: ["calls", "instantiates"],
   copyTo: (tree) => cpSync(join(pythonPackages(`${name}==${version}`), name), join(tree, name), { recursive: true }),
   ask(tree) {

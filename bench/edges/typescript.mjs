@@ -10,6 +10,7 @@ export const typescriptCase = (name, version) => ({
   name,
   version,
   oracle: `TypeScript ${VERSION}`,
+  scripts: ["typescript.mjs"],
   edgeKinds: ["calls", "instantiates"],
   copyTo(tree) {
     const source = join(npmPackage(name, version), "src");
@@ -39,14 +40,20 @@ function callsIn(tree) {
     return { path: pathOf(file.fileName), line: file.getLineAndCharacterOfPosition(node.getStart()).line + 1, name };
   };
   const isFunction = (node) => node !== undefined && (ts.isFunctionExpression(node) || ts.isArrowFunction(node));
+  const isMethodByType = (node) =>
+    (ts.isPropertySignature(node) || ts.isPropertyDeclaration(node)) && node.type?.kind === ts.SyntaxKind.FunctionType;
   const isTopLevel = (node) => ts.isVariableDeclaration(node) && ts.isSourceFile(node.parent.parent.parent);
 
-  /** A parameter, a local or a field that merely holds some function is no definite callee. */
+  /** A parameter or a local that merely holds some function is no definite callee. */
   function calleeAt(declaration) {
     if (ts.isConstructorDeclaration(declaration)) return placeOf(declaration, "constructor");
     const named = isFunction(declaration) && !declaration.name ? declaration.parent : declaration;
     const isDefinite =
-      ts.isFunctionLike(named) || ts.isClassLike(named) || isFunction(named.initializer) || isTopLevel(named);
+      ts.isFunctionLike(named) ||
+      ts.isClassLike(named) ||
+      isFunction(named.initializer) ||
+      isMethodByType(named) ||
+      isTopLevel(named);
     return isDefinite && named.name && !ts.isParameter(named) ? placeOf(named.name, named.name.text) : [];
   }
 
