@@ -22,6 +22,8 @@ export interface Offer {
   /** Another turn at this suspect would find nothing new. */
   spent: boolean;
   memo?: unknown;
+  /** The symbol that the model would rather change. */
+  elsewhere?: string;
 }
 
 /** A way to get candidate edits from a model. */

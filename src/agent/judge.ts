@@ -1,4 +1,6 @@
+import { isTestPath } from "../graph/test-paths.js";
 import { compareReports } from "../verify/compare.js";
+import { groupsOf } from "../verify/names.js";
 import type { Failure, Scope, TestReport } from "../verify/report.js";
 import { testFilesOf } from "./goal.js";
 import type { Tester } from "./tester.js";
@@ -21,7 +23,7 @@ export interface Verdict {
   merit: number;
   scope: Scope["kind"];
   fixed: string[];
-  /** What the last scope showed, with whatever the edit broke first. */
+  /** Every failure that was seen, with whatever the edit broke first. */
   failures: Failure[];
 }
 
@@ -31,6 +33,7 @@ const cheapDeadline = (suiteSeconds: number) => 3 + 3 * suiteSeconds;
 /** Tests the edit that is in the tree, in ever wider scopes, and stops at the first that counts against it. */
 export async function judge(tester: Tester, { before, open, reachable, cheap, settle }: Trial): Promise<Verdict> {
   const fixed = new Set<string>();
+  const failures = new Map<string, Failure>();
   const isWhole = () => open.every(({ test }) => fixed.has(test));
   let last: TestReport | undefined;
   const verdict = (outcome: Verdict["outcome"], reason: string, broken: string[] = []): Verdict => ({
@@ -39,7 +42,7 @@ export async function judge(tester: Tester, { before, open, reachable, cheap, se
     merit: outcome === "reverted" ? fixed.size / (fixed.size + broken.length + 1) : 1 + fixed.size,
     scope: last?.scope ?? "failing",
     fixed: [...fixed],
-    failures: (last?.failures ?? []).toSorted((a, b) => +broken.includes(b.test) - +broken.includes(a.test)),
+    failures: [...failures.values()].sort((a, b) => +broken.includes(b.test) - +broken.includes(a.test)),
   });
 
   /** Returns a verdict if this scope counts against the edit. */
@@ -50,6 +53,7 @@ export async function judge(tester: Tester, { before, open, reachable, cheap, se
     // The files that the graph names may hold no test that this suite runs.
     if (report.status === "error" && report.scope === "reachable") return undefined;
     last = report;
+    for (const failure of report.failures) failures.set(failure.test, failure);
     if (report.status === "timeout") return verdict("reverted", "the tests did not end");
     if (report.status === "error") return verdict("reverted", "the tests no longer run");
 
@@ -58,7 +62,9 @@ export async function judge(tester: Tester, { before, open, reachable, cheap, se
     for (const name of comparison.stillFailing) fixed.delete(name);
     const { broken } = comparison;
     if (broken.length > 0) return verdict("reverted", `it breaks ${broken[0]}`, broken);
-    const helps = open.length === 0 || open.some(({ test }) => fixed.has(test));
+    const isBetter = (old: Failure) =>
+      fixed.has(old.test) || [...failures.values()].some((now) => getsFurther(old, now, cheap));
+    const helps = open.length === 0 || open.some(isBetter);
     return helps ? undefined : verdict("reverted", "the test still fails");
   };
 
@@ -68,8 +74,19 @@ export async function judge(tester: Tester, { before, open, reachable, cheap, se
   const nearby = files.length > 0 ? await test({ kind: "reachable", files }) : undefined;
   if (nearby) return nearby;
 
-  if (cheap && !settle && (!isWhole() || last?.status === "failed"))
-    return verdict("reserved", "some tests still fail");
-  if (!isWhole()) return verdict("kept", "some of the failing tests pass");
+  const isPartial = !isWhole() || last?.status === "failed";
+  if (cheap && !settle && isPartial) return verdict("reserved", "some tests still fail");
+  if (!isWhole())
+    return verdict("kept", fixed.size > 0 ? "some of the failing tests pass" : "a failing test gets further");
   return (await test({ kind: "suite" })) ?? verdict("kept", open.length > 0 ? "the tests pass" : "no test breaks");
+}
+
+/**
+ * One test can meet several faults, and mending the first only brings on the second: its file loads now, or it fails
+ * on a later line. Among hundreds of cheap candidates, some would manage the latter by luck.
+ */
+function getsFurther(old: Failure, now: Failure, cheap: boolean): boolean {
+  if (groupsOf(now.test).includes(old.test)) return true;
+  const [from, to] = [old, now].map(({ frames }) => frames.find(({ path }) => isTestPath(path)));
+  return !cheap && now.test === old.test && from !== undefined && to?.path === from.path && to.line > from.line;
 }

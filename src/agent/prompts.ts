@@ -6,14 +6,14 @@ Reply with that piece, corrected, in one code fence.
 - Write all of it. Never shorten it with "..." or a comment.
 - Change only what the task needs, and fix the cause, not the test.
 - New imports and helper functions go in the same fence.
-- If nothing in this piece needs to change, reply only: ELSEWHERE`,
+- If nothing in this piece needs to change, reply only ELSEWHERE, then the name of the function that does, if you can tell.`,
 };
 
-export const ELSEWHERE = /^\W*ELSEWHERE\b/;
+export const ELSEWHERE = /^\W*ELSEWHERE\b\W*([\w./:$-]*\w)?/;
 
 export interface RewriteFacts {
   task: string;
-  failure?: { test: string; code: string; message: string };
+  failure?: { test: string; code: string; message: string; frames: string[] };
   neighbours: string[];
   path: string;
   language: string;
@@ -29,7 +29,7 @@ export function rewritePrompt(facts: RewriteFacts): string {
     `Task: ${task}`,
     failure && `This test fails: ${failure.test}`,
     failure?.code && fenced(failure.code, language),
-    failure && `It fails with:\n${failure.message}`,
+    failure && ["It fails with:", failure.message, ...failure.frames].join("\n"),
     neighbours.length > 0 && `Defined nearby, for reference:\n${neighbours.join("\n")}`,
     `${isRegion ? `Some lines of ${name}` : name}, in ${path}:\n${fenced(code, language)}`,
     isRegion

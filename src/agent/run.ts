@@ -68,7 +68,8 @@ export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport
     };
     return withEquipment(tree, resumed, (equipment) => {
       const news: Result[] = [];
-      if (equipment.suite?.command !== stored.settings.test) news.push({ move: "retest" });
+      if (record.status === "failed" || equipment.suite?.command !== stored.settings.test)
+        news.push({ move: "retest" });
       if (options.message) news.push({ move: "steer", message: options.message });
       setRunSetup(memory, record.id, setupOf(equipment));
       return drive(memory, record, equipment, options, news);

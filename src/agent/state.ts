@@ -1,4 +1,5 @@
 import { symbolLabel } from "../graph/symbol.js";
+import { groupsOf } from "../verify/names.js";
 import type { Failure, TestReport } from "../verify/report.js";
 import { addCost, NO_COST } from "./cost.js";
 import type { Candidate, Cost, Result, ResultOf, Step, Suspect } from "./steps.js";
@@ -38,9 +39,11 @@ export interface RunState {
   tests?: TestReport;
   /** The tests that failed at the start and have to pass. */
   goal: string[];
+  /** Counts of candidates tested, of edits kept, and of tests that those edits fixed. */
   tested: number;
   kept: number;
-  /** The whole suite has run since the last kept edit. */
+  fixed: number;
+  /** No edit has been kept since the last check. */
   checked: boolean;
   round: Round;
 }
@@ -57,6 +60,7 @@ export function initialState(task: string): RunState {
     goal: [],
     tested: 0,
     kept: 0,
+    fixed: 0,
     checked: true,
     round: NEW_ROUND,
   };
@@ -94,13 +98,19 @@ function learn(state: RunState, result: Result): Partial<RunState> {
         ...round.efforts,
         [key]: { attempt, spent, memo, turns: (round.efforts[key]?.turns ?? 0) + 1 },
       };
-      return { round: { ...round, efforts, queue: candidates, mend: undefined, mending: round.mend !== undefined } };
+      const { pointsAt } = result;
+      const others = round.suspects?.filter((one) => !pointsAt || suspectKey(one) !== suspectKey(pointsAt));
+      const suspects = pointsAt ? [pointsAt, ...(others ?? [])] : others;
+      return {
+        round: { ...round, suspects, efforts, queue: candidates, mend: undefined, mending: round.mend !== undefined },
+      };
     }
     case "try":
       return result.outcome === "kept" ? afterKeeping(state, result) : afterRejecting(state, result);
     case "check":
-      // Edits that break other tests were taken back, and with them all that the run knew about the tests.
-      return result.broken.length > 0 ? { checked: true, kept: 0 } : { checked: true };
+      return result.stands
+        ? { checked: true }
+        : { checked: true, kept: 0, fixed: 0, round: { ...round, suspects: [] } };
     case "stale":
       return { round: { ...round, suspects: undefined, queue: [], mend: undefined, reserve: undefined } };
     case "steer":
@@ -112,15 +122,19 @@ function learn(state: RunState, result: Result): Partial<RunState> {
   }
 }
 
-function afterKeeping({ tests, tested, kept }: RunState, result: ResultOf<"try">): Partial<RunState> {
-  const fixed = new Set(result.fixed);
-  const latest = new Map(result.failures?.map((failure) => [failure.test, failure]));
-  const failures = tests?.failures.filter(({ test }) => !fixed.has(test)).map((old) => latest.get(old.test) ?? old);
+function afterKeeping({ tests, goal, tested, kept, fixed }: RunState, result: ResultOf<"try">): Partial<RunState> {
+  const { failures: seen = [], fixed: passing = [] } = result;
+  // A file that failed to load, and loads now, gives way to those of its tests that fail.
+  const outdated = new Set([...passing, ...seen.flatMap(({ test }) => [test, ...groupsOf(test)])]);
+  const heirs = seen.map(({ test }) => test).filter((test) => groupsOf(test).some((group) => goal.includes(group)));
+  const failures = [...seen, ...(tests?.failures ?? []).filter(({ test }) => !outdated.has(test))];
   return {
-    tests: tests && { ...tests, failures: failures ?? [], passed: [...tests.passed, ...fixed] },
+    tests: tests && { ...tests, failures, passed: [...tests.passed, ...passing] },
+    goal: [...new Set([...goal, ...heirs])],
     tested: tested + 1,
     kept: kept + 1,
-    checked: !tests || result.scope === "suite",
+    fixed: fixed + passing.length,
+    checked: false,
     round: NEW_ROUND,
   };
 }

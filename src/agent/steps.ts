@@ -29,6 +29,8 @@ const suspect = span.extend({
   hash: z.string(),
   /** The lines that failing tests ran, each with its suspicion from 0 to 1. Empty without coverage. */
   ran: z.array(z.tuple([z.number(), z.number()])),
+  /** The failing test that has most to do with it. */
+  test: z.string().optional(),
 });
 
 const candidate = z.object({
@@ -61,6 +63,8 @@ const result = z.discriminatedUnion("move", [
     spent: z.boolean(),
     /** Whatever the attempt wants back on its next turn at this suspect. */
     memo: z.unknown().optional(),
+    /** Where the model said to look instead. */
+    pointsAt: suspect.optional(),
   }),
   z.object({
     move: z.literal("try"),
@@ -76,11 +80,12 @@ const result = z.discriminatedUnion("move", [
     fixed: z.array(z.string()).optional(),
     failures: z.array(failure).optional(),
   }),
-  z.object({ move: z.literal("check"), broken: z.array(z.string()) }),
+  /** Unless the kept edits stand, they were taken back. */
+  z.object({ move: z.literal("check"), stands: z.boolean() }),
   /** The suspect's file changed under the run. */
   z.object({ move: z.literal("stale") }),
   z.object({ move: z.literal("steer"), message: z.string() }),
-  /** The run goes on with another test command, so what it knew of the tests is void. */
+  /** What the run knew of the tests is void: it has another test command, or starts again after failing. */
   z.object({ move: z.literal("retest") }),
   /** Holds the cost of a step that was cut short. */
   z.object({ move: z.literal("interrupt") }),

@@ -1,5 +1,6 @@
 import type { Graph } from "../graph/graph.js";
 import type { CodeSymbol, Span } from "../graph/symbol.js";
+import { isTestPath } from "../graph/test-paths.js";
 import { estimateTokens } from "../model/estimate.js";
 import { testSymbols } from "../search/failing-tests.js";
 import type { Query } from "../search/query.js";
@@ -10,17 +11,18 @@ import { clip } from "./clip.js";
 import { bestRegion, excerpt, type Line, textOf, wordInterest } from "./excerpt.js";
 
 const FRAME_INTEREST = 10;
+const MOST_FRAMES = 4;
+const FAILURE_SHARES = { message: 0.4, frames: 0.25 };
 
 /**
  * As much of a suspect as fits: all of it, or else the region that crashed, that the failing tests ran, and that
- * shares the task's words. Lines that are `passedOver` count for nothing, so that a second look sees another region.
+ * shares the task's words.
  */
 export function showSuspect(
   fileLines: readonly string[],
   suspect: Span & { ran: readonly [line: number, suspicion: number][] },
   query: Query,
   budget: number,
-  passedOver: (line: number) => boolean = () => false,
 ): { lines: Line[]; isWhole: boolean } {
   const all = excerpt(fileLines, suspect);
   const words = wordInterest(all, queryTerms(query));
@@ -28,7 +30,6 @@ export function showSuspect(
   const ran = new Map(suspect.ran);
   const crashed = crashLines(suspect, query.failures ?? []);
   const interest = all.map(({ number = 0 }, at) => {
-    if (passedOver(number)) return 0;
     return (words[at] ?? 0) / mostWords + (ran.get(number) ?? 0) ** 2 + (crashed.has(number) ? FRAME_INTEREST : 0);
   });
   const lines = bestRegion(all, interest, budget);
@@ -59,22 +60,41 @@ export function neighbours(graph: Graph, { path, startLine, endLine }: Span, bud
     ...inFile.filter((other) => parentOf(other) === parentOf(self)).sort((a, b) => distance(a) - distance(b)),
   ].filter(({ id, kind }) => id !== self.id && kind !== "module" && kind !== "section");
 
+  const owned = (symbol: CodeSymbol) =>
+    ["", parentOf(self)].includes(parentOf(symbol)) ? symbol.signature : `${symbol.signature} (in ${parentOf(symbol)})`;
+  return fitting([...new Set(related.map(owned))], budget);
+}
+
+/** A failure as a model needs it: the test's code around the line that failed, what went wrong, and where. */
+export function showFailure(graph: Graph, failure: Failure, budget: number) {
+  const message = clip(failure.message, budget * FAILURE_SHARES.message);
+  const inward = failure.frames
+    .filter(({ path }) => !isTestPath(path))
+    .slice(-MOST_FRAMES)
+    .reverse();
+  const frames = fitting(
+    inward.map(
+      ({ path, line }) =>
+        `  in ${graph.symbolAt(path, line)?.name ?? path}: ${readLines(graph.tree, path)[line - 1]?.trim() ?? ""}`,
+    ),
+    budget * FAILURE_SHARES.frames,
+  );
+  const test = testSymbols(graph, failure).find(({ kind }) => kind !== "module");
+  if (!test) return { code: "", message, frames };
+  const lines = excerpt(readLines(graph.tree, test.path), test);
+  const failedAt = crashLines(test, [failure]);
+  const interest = lines.map(({ number = 0 }) => (failedAt.has(number) ? 1 : 0));
+  const room = budget - estimateTokens([message, ...frames].join("\n"));
+  return { code: textOf(bestRegion(lines, interest, room)), message, frames };
+}
+
+/** Each line in turn, if there is still room for it. */
+function fitting(lines: string[], budget: number): string[] {
   let room = budget;
-  return [...new Set(related.map(({ signature }) => signature))].filter((signature) => {
-    const cost = estimateTokens(signature) + 1;
+  return lines.filter((line) => {
+    const cost = estimateTokens(line) + 1;
     if (cost > room) return false;
     room -= cost;
     return true;
   });
-}
-
-/** A failure as a model needs it: the test's code around the line that failed, and what went wrong. */
-export function showFailure(graph: Graph, failure: Failure, budget: number): { code: string; message: string } {
-  const message = clip(failure.message, budget / 2);
-  const test = testSymbols(graph, failure).find(({ kind }) => kind !== "module");
-  if (!test) return { code: "", message };
-  const lines = excerpt(readLines(graph.tree, test.path), test);
-  const failedAt = crashLines(test, [failure]);
-  const interest = lines.map(({ number = 0 }) => (failedAt.has(number) ? 1 : 0));
-  return { code: textOf(bestRegion(lines, interest, budget - estimateTokens(message))), message };
 }

@@ -107,6 +107,45 @@ describe("a run", () => {
     expect(tree.read("src/prices.js")).toBe(FIXED);
   });
 
+  test("keeps an edit that lets a test get further, and takes it back if no test ever passes", async () => {
+    const files = {
+      "src/prices.js": PRICES.replace("amount / 2", "amount / 3"),
+      "test/prices.test.js": nodeTests('import { double, half } from "../src/prices.js";', {
+        "both work": "assert.equal(double(5), 10);\n  assert.equal(half(6), 3)",
+      }),
+    };
+    const double = { when: "corrected double", reply: doubleAs("amount * 2") };
+    const half = { when: "corrected half", reply: doubleAs("amount / 2").replace("double", "half") };
+    const tree = makeShop(files);
+    expect(await keyhole(tree, ["run", "Fix the tests", ...scripted([double, half])])).toMatchObject({
+      status: "verified",
+    });
+    expect(tree.read("src/prices.js")).toBe(FIXED);
+
+    const stuck = makeShop(files);
+    const report = await keyhole(stuck, ["run", "Fix the tests", ...scripted([double])]);
+    expect(report).toMatchObject({ status: "failed", changedFiles: [] });
+    expect(stuck.read("src/prices.js")).toBe(files["src/prices.js"]);
+  });
+
+  test("goes where the model points, and moves on from a file that failed to load to its failing tests", async () => {
+    const tree = makeShop({
+      "src/prices.js": `import { rate } from "./rate.js";\nexport const RATE = rate();\n\n${PRICES}`,
+      "src/rate.js": "export function rate() {\n  return missing;\n}\n",
+    });
+    const replies = [
+      { when: "  return missing;", reply: "```js\nexport function rate() {\n  return 1;\n}\n```" },
+      { when: "corrected double", reply: "ELSEWHERE `half`" },
+      { when: "corrected half", reply: "ELSEWHERE" },
+    ];
+    const { runId } = await keyhole(tree, ["run", "Fix the tests", ...scripted(replies)]);
+    const prompts = eventsOf(tree, runId, "prompt").map(({ messages }) => messages[1].content);
+    const declined = prompts.findIndex((prompt) => prompt.includes("corrected double"));
+    expect(prompts[0]).toContain("in rate: return missing;");
+    expect(prompts[declined]).toContain("This test fails: test/prices.test.js > double of five is ten");
+    expect(prompts[declined + 1]).toContain("corrected half");
+  });
+
   test("with no tests ends unverified", async () => {
     const tree = makeTree({ "prices.js": PRICES });
     const report = await keyhole(tree, ["run", "Make `double` multiply", ...scripted([doubleAs("amount * 2")])]);

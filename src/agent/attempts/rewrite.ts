@@ -47,7 +47,8 @@ export const rewrite: Attempt = {
       if (!request) return { edits: [], spent: true };
       const reply = await ask(run, turn, request);
       if (!reply) continue;
-      if (ELSEWHERE.test(reply.text)) return { edits: [], spent: true };
+      const declined = ELSEWHERE.exec(reply.text);
+      if (declined) return { edits: [], spent: true, elsewhere: declined[1] };
       const edit = {
         form: "reply",
         text: reply.text,
@@ -73,7 +74,7 @@ function compose(
   const room = model.window - estimateTokens(INSTRUCTIONS.rewrite);
   const budget = (part: keyof typeof PARTS) => scale * Math.min(PARTS[part].share * room, PARTS[part].most);
   const failures = openFailures(state);
-  const [failure] = failures;
+  const failure = failures.find(({ test }) => test === suspect.test) ?? failures[0];
 
   // A reply that was cut off is asked for again over a smaller piece.
   const wasCutOff = mend?.candidate.edit.form === "reply" && mend.candidate.edit.cutOff;

@@ -4,13 +4,18 @@ import type { Run } from "../run-context.js";
 import type { RunState } from "../state.js";
 import type { Result } from "../steps.js";
 
-/** Before a run stops part-way, the whole suite judges the edits that it kept. If they break a test, they go. */
-export async function check({ id, memory, tester, emit }: Run, { tests }: RunState): Promise<Result> {
-  const report = await tester?.run({ kind: "suite" });
-  const broken = tests && report ? compareReports(tests, report).broken : [];
-  if (broken.length > 0) {
-    undoChanges(memory, id);
-    emit({ type: "notice", text: `The edits kept so far break ${broken[0]}, so they were taken back.` });
+/** Before a run stops part-way, its kept edits must have fixed a test and broken none in the whole suite. */
+export async function check(run: Run, state: RunState): Promise<Result> {
+  const fault = await faultOf(run, state);
+  if (fault) {
+    undoChanges(run.memory, run.id);
+    run.emit({ type: "notice", text: `The edits kept so far ${fault}, so they were taken back.` });
   }
-  return { move: "check", broken };
+  return { move: "check", stands: !fault };
+}
+
+async function faultOf({ tester }: Run, { tests, fixed }: RunState): Promise<string | undefined> {
+  if (fixed === 0 || !tester || !tests) return "make no test pass";
+  const [broken] = compareReports(tests, await tester.run({ kind: "suite" })).broken;
+  return broken && `break ${broken}`;
 }

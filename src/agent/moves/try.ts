@@ -12,7 +12,6 @@ import { openFailures, type RunState } from "../state.js";
 import type { Candidate } from "../steps.js";
 
 const MENDABLE_REFUSALS = new Set(["syntax", "cut-off", "incomplete", "no-match", "ambiguous", "forbidden"]);
-const MOST_STORED_FAILURES = 20;
 
 /** Applies a candidate, tests it, and keeps or reverts it. */
 export async function tryCandidate(run: Run, state: RunState, move: Extract<Move, { kind: "try" }>): Promise<Done> {
@@ -43,7 +42,7 @@ export async function tryCandidate(run: Run, state: RunState, move: Extract<Move
   const tried = { move: "try", candidate, fingerprint, ...verdict } as const;
   if (verdict.outcome === "kept") {
     for (const note of proposal.notes) run.emit({ type: "notice", text: note });
-    return { ...tried, failures: verdict.failures.slice(0, MOST_STORED_FAILURES), keep: change };
+    return { ...tried, keep: change };
   }
   revertChange(run.memory, change, { best: verdict.merit > state.round.bestMerit });
   return cheap ? { ...tried, failures: [] } : { ...tried, ...lesson(verdict, open, proposal.changes) };
