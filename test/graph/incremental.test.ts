@@ -2,15 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openGraph } from "../../src/graph/graph.js";
 import { makeTree } from "../support/tree.js";
+import { fn, method, PROGRAMS, pick, type, written } from "./programs.js";
 import { allSymbols, edgeLines } from "./support.js";
-
-// Few names, so that random files do refer to each other, hide each other's names and form cycles.
-const pick = fc.constantFrom;
-const fn = pick("f", "g");
-const type = pick("A", "B");
-const method = pick("run", "halt");
-const written = (strings: TemplateStringsArray, ...parts) =>
-  fc.tuple(...parts).map((values) => String.raw({ raw: strings }, ...values));
 
 const pythonModule = pick("a", "b", "pkg", "pkg.a", ".", ".a");
 const python = fc.oneof(
@@ -50,15 +43,16 @@ function change(file, path, statement) {
   return fc.oneof(
     file,
     fc.record({ path, prepend: statement }),
+    fc.record({ path, append: statement }),
     fc.record({ path, renameTo: path }),
     fc.record({ path, text: pick(undefined, "\0binary", "") }),
   );
 }
 
-function apply(tree, files: Map<string, string>, { path, text, prepend, renameTo }) {
+function apply(tree, files: Map<string, string>, { path, text, prepend, append, renameTo }) {
   const old = files.get(path);
   if (files.delete(path)) tree.remove(path);
-  const next = renameTo ? old : prepend ? `${prepend}\n${old ?? ""}` : text;
+  const next = renameTo ? old : prepend || append ? `${prepend ?? ""}\n${old ?? ""}${append ?? ""}\n` : text;
   if (next === undefined) return;
   files.set(renameTo ?? path, next);
   tree.write(renameTo ?? path, next);
@@ -73,6 +67,10 @@ async function snapshot(graph) {
 test.each([
   ["Python", pythonFile, pythonPath, python],
   ["TypeScript", scriptFile, scriptPath, script],
+  ...PROGRAMS.map(({ name, path, head, statement, settings = [] }) => {
+    const source = fc.record({ path, text: written`${head}\n${lines(statement)}` });
+    return [name, fc.oneof({ weight: 5, arbitrary: source }, ...settings), path, statement];
+  }),
 ])(
   "after any edits, renames and deletions, a refreshed %s graph equals a fresh one",
   async (_, file, path, statement) => {

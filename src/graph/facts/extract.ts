@@ -62,7 +62,7 @@ function handlersFor(language: Language): Record<string, Handler> {
     },
     qualified(node, reader) {
       reader.refer("references", reader.chain(node));
-      for (const part of node.descendantsOfType([node.type, "type_identifier"])) reader.claim(part);
+      for (const part of node.descendantsOfType([node.type, "type_identifier", "identifier"])) reader.claim(part);
     },
     ...language.handlers,
   };

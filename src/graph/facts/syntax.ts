@@ -15,7 +15,7 @@ const DEFAULT_TIERING_BUDGET = 1_800_000;
 const LATE_TIERING_BUDGET = 2_000_000_000;
 
 let runtime: Promise<typeof import("web-tree-sitter")> | undefined;
-const loaded = new Map<LanguageEntry, Promise<Syntax>>();
+const loaded = new Map<string, Promise<Syntax>>();
 
 /**
  * V8 optimizes a WebAssembly function once it has used up a budget that is fixed when its module is loaded. With the
@@ -64,8 +64,8 @@ export async function withSyntaxTree<Result>(
   text: string,
   read: (root: Node, query: () => Query) => Result,
 ): Promise<Result> {
-  const syntax = loaded.get(entry) ?? loadSyntax(entry);
-  loaded.set(entry, syntax);
+  const syntax = loaded.get(entry.grammar) ?? loadSyntax(entry);
+  loaded.set(entry.grammar, syntax);
   const { parser, query } = await syntax;
   const tree = parser.parse((await entry.load()).prepare?.(text) ?? text);
   if (!tree) throw new Error(`The ${entry.name} parser gave no tree.`);

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { type Chain, instanceOf, Step, splitLast, UNKNOWN } from "../facts/chain.js";
+import { type Chain, instanceOf, placeAt, rootOf, Step, splitLast, UNKNOWN } from "../facts/chain.js";
 import { Slot } from "../facts/facts.js";
 import type { Definition, Reader } from "../facts/reader.js";
 import type { Scope } from "../facts/scope.js";
@@ -78,3 +78,25 @@ export function collectionMethods(same: string, element: string, suffix = ""): M
     ...words(element).map((name) => [name + suffix, "element"] as const),
   ]);
 }
+
+/** Gives the current class a field. One that is named like its type does not hide that type from itself. */
+export function bindField(name: string, value: Chain, reader: Reader): void {
+  const { scope } = reader;
+  reader.set(scope, name, value, rootOf(value) === name ? scope.parent : scope);
+}
+
+/** Gives the current class a method that is not written out, as a record's or an attribute's accessor is not. */
+export function bindAccessor(name: string, returns: Chain, node: Node, reader: Reader): void {
+  const { scope } = reader;
+  const accessor = reader.open(node, "function", scope.prefix + name);
+  reader.set(accessor, Slot.returns, returns);
+  reader.scope = scope;
+  reader.set(scope, name, placeAt(accessor.key));
+}
+
+/** The first of these that is known. */
+export const firstKnown = (...chains: Chain[]): Chain => chains.find((chain) => chain !== UNKNOWN) ?? UNKNOWN;
+
+/** The full name of the namespace that is open, with `name` added. */
+export const inNamespace = (name: string, reader: Reader): string =>
+  [reader.enclosing("namespace").namespace, name].filter(Boolean).join(".");

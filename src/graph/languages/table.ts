@@ -7,7 +7,7 @@ export interface LanguageEntry {
   lineComment: string;
   /** `tree-sitter-GRAMMAR.wasm` in `@vscode/tree-sitter-wasm`. */
   grammar: string;
-  /** Files in `assets/queries/`, joined into one query. */
+  /** Files in `assets/queries/`, joined into one query. Rows with one grammar have the same. */
   queries: string[];
   load(): Promise<Language>;
 }
@@ -70,6 +70,54 @@ export const LANGUAGES: LanguageEntry[] = [
     grammar: "java",
     queries: ["java"],
     load: async () => (await import("./java/java.js")).java,
+  },
+  {
+    name: "csharp",
+    extensions: ["cs"],
+    lineComment: "//",
+    grammar: "c-sharp",
+    queries: ["csharp"],
+    load: async () => (await import("./csharp/csharp.js")).csharp,
+  },
+  {
+    name: "c",
+    extensions: ["c"],
+    lineComment: "//",
+    grammar: "cpp",
+    queries: ["cpp"],
+    load: async () => (await import("./cpp/cpp.js")).c,
+  },
+  {
+    name: "cpp",
+    extensions: ["h"],
+    lineComment: "//",
+    grammar: "cpp",
+    queries: ["cpp"],
+    load: async () => (await import("./cpp/cpp.js")).header,
+  },
+  {
+    name: "cpp",
+    extensions: ["cc", "cpp", "cxx", "hh", "hpp", "hxx"],
+    lineComment: "//",
+    grammar: "cpp",
+    queries: ["cpp"],
+    load: async () => (await import("./cpp/cpp.js")).cpp,
+  },
+  {
+    name: "ruby",
+    extensions: ["rb", "rake", "gemspec"],
+    lineComment: "#",
+    grammar: "ruby",
+    queries: ["ruby"],
+    load: async () => (await import("./ruby/ruby.js")).ruby,
+  },
+  {
+    name: "php",
+    extensions: ["php"],
+    lineComment: "//",
+    grammar: "php",
+    queries: ["php"],
+    load: async () => (await import("./php/php.js")).php,
   },
 ];
 

@@ -6,7 +6,7 @@ import type { Catalog } from "./catalog.js";
 import { type Evaluator, evaluator } from "./evaluate.js";
 import type { Lookup } from "./lookups.js";
 import { interfaceFinder } from "./structural.js";
-import { asTypes, asValues, isKind, isNamespace, isOutside, itself, TYPES, type Value } from "./value.js";
+import { asTypes, asValues, isKind, isNamespace, isOutside, itself, type Value } from "./value.js";
 
 /** With more candidates than this, a guess is more often wrong than useful. */
 const MAX_GUESSES = 3;
@@ -91,9 +91,10 @@ function targetFinder(
     if (reached.length > MAX_GUESSES) return [];
     return reached
       .flatMap((value) => {
+        // A conversion, a value of an alias, or an enum's variant.
+        if (isKind(value, ["type", "enum"])) return targets([value], "references");
         if (isKind(value, ["class"]) || step.startsWith(Step.construct)) return creation(value, step);
-        // A conversion, or an enum's variant.
-        return targets([value], isKind(value, TYPES) ? "references" : "calls");
+        return targets([value], isKind(value, ["interface"]) ? "references" : "calls");
       })
       .map((target) => ({ ...target, guessed: target.guessed || reached.length > 1 }));
   }

@@ -1,11 +1,11 @@
 import { Slot, Space } from "../facts/facts.js";
 import { folderOf } from "../languages/folders.js";
 import type { Catalog } from "./catalog.js";
-import type { MemberFinder } from "./members.js";
+import type { Evaluator } from "./evaluate.js";
 import type { Value } from "./value.js";
 
 /** Finds the interfaces that a type implements without saying so, as in Go. */
-export function interfaceFinder(catalog: Catalog, members: MemberFinder) {
+export function interfaceFinder(catalog: Catalog, members: Evaluator) {
   const shapeOf = ({ place }: Value) => catalog.slot(place, Slot.shape)?.[0];
 
   function satisfies(type: Value, contract: Value): boolean {
@@ -28,5 +28,8 @@ export function interfaceFinder(catalog: Catalog, members: MemberFinder) {
 
   /** The interfaces that ask for this method and get all that they ask for from the type. */
   return (type: Value, method: string): Value[] =>
-    (members.sharedValues(Space.interfaces, method) ?? []).filter((contract) => satisfies(type, contract));
+    members
+      .entriesOf(Space.interfaces, method)
+      .flatMap(({ path, chain }) => members.evaluate(path, chain))
+      .filter((contract) => satisfies(type, contract));
 }

@@ -17,10 +17,12 @@ import type { Reader } from "../../facts/reader.js";
 import { childOfType, childrenOf, field, fields } from "../../facts/syntax.js";
 import {
   argumentCount,
+  bindAccessor,
   bindTypeParameter,
   collectionMethods,
   declare,
   declareValue,
+  firstKnown,
   setArity,
 } from "../declarations.js";
 import { CALLABLE, CONSTRUCTOR, type Handler, type Language, words } from "../language.js";
@@ -68,10 +70,7 @@ function defineType(kind: "class" | "interface" | "enum", node: Node, reader: Re
   // A record's components are its fields, and each has an accessor.
   for (const component of childrenOf(field(node, "parameters"))) {
     const name = reader.text(field(component, "name"));
-    const accessor = reader.open(component, "function", reader.scope.prefix + name);
-    reader.set(accessor, Slot.returns, reader.chain(field(component, "type")));
-    reader.scope = accessor.parent ?? reader.module;
-    reader.bind(name + CALLABLE, placeAt(accessor.key), component);
+    bindAccessor(name + CALLABLE, reader.chain(field(component, "type")), component, reader);
   }
 }
 
@@ -147,13 +146,13 @@ const handlers: Record<string, Handler> = {
   pattern: (node, reader) => reader.bind(reader.text(node.lastNamedChild), reader.chain(node.firstNamedChild), node),
   resource(node, reader) {
     const declared = reader.chain(field(node, "type"));
-    bindName(node, declared === UNKNOWN ? reader.chain(field(node, "value")) : declared, reader);
+    bindName(node, firstKnown(declared, reader.chain(field(node, "value"))), reader);
   },
   loop(node, reader) {
     const declared = reader.chain(field(node, "type"));
     const source = field(node, "value") ?? node;
     reader.open(node);
-    bindName(node, declared === UNKNOWN ? elementOf(reader.chain(source)) : declared, reader, source);
+    bindName(node, firstKnown(declared, elementOf(reader.chain(source))), reader, source);
   },
   lambda(node, reader) {
     const parameters = field(node, "parameters");

@@ -43,7 +43,7 @@ function childOf(path: string, name: string, files: Files): string | undefined {
 }
 
 function parentOf(path: string, files: Files): string | undefined {
-  if (/(^|\/)(lib|main)\.rs$/.test(path)) return undefined;
+  if (/(^|\/)(lib|main)?\.rs$/.test(path)) return undefined;
   const module = path.replace(/(\/mod)?\.rs$/, "");
   const folder = folderOf(module);
   const library = joinPath(folderOf(folder), manifestIn(folderOf(folder), files)?.lib?.path ?? "");

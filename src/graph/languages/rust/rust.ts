@@ -13,7 +13,7 @@ import {
 import { Slot } from "../../facts/facts.js";
 import type { Reader } from "../../facts/reader.js";
 import { childOfType, childrenOf, field, fields } from "../../facts/syntax.js";
-import { bindTypeParameter, collectionMethods, declare, declareValue, typeOf } from "../declarations.js";
+import { bindTypeParameter, collectionMethods, declare, declareValue, firstKnown, typeOf } from "../declarations.js";
 import { type Handler, type Language, words } from "../language.js";
 import { asField, asModule, chains, inlineModules, pathChain, related, segmentsOf } from "./chains.js";
 import { withoutMacros } from "./macros.js";
@@ -187,12 +187,7 @@ const handlers: Record<string, Handler> = {
   },
   let(node, reader) {
     const declared = reader.chain(field(node, "type"));
-    bindPattern(
-      field(node, "pattern"),
-      declared === UNKNOWN ? reader.chain(field(node, "value")) : declared,
-      node,
-      reader,
-    );
+    bindPattern(field(node, "pattern"), firstKnown(declared, reader.chain(field(node, "value"))), node, reader);
   },
   loop(node, reader) {
     const source = field(node, "value");
