@@ -1,4 +1,3 @@
-import type { Policy } from "../context/policies.js";
 import { KeyholeError } from "../errors.js";
 import { type Graph, openGraph } from "../graph/graph.js";
 import { keptChanges, recoverChanges } from "../memory/journal.js";
@@ -6,6 +5,7 @@ import type { Memory } from "../memory/memory.js";
 import { logEvent, runFile } from "../memory/run-log.js";
 import { type RunRecord, setRunStatus } from "../memory/runs.js";
 import type { Model } from "../model/model.js";
+import type { SearchOptions } from "../search/search.js";
 import type { Settings } from "../settings/schema.js";
 import { compareReports } from "../verify/compare.js";
 import type { Suite } from "../verify/suite.js";
@@ -21,7 +21,7 @@ import { createTester } from "./tester.js";
 export interface Equipment {
   settings: Settings;
   bounds: Bounds;
-  policy: Policy;
+  search: SearchOptions;
   suite: Suite | undefined;
   model: Model;
 }
@@ -80,7 +80,7 @@ export async function drive(
 }
 
 function equip(id: string, memory: Memory, graph: Graph, equipment: Equipment, host: Host, state: RunState): Run {
-  const { settings, bounds, policy, suite, model } = equipment;
+  const { settings, bounds, search, suite, model } = equipment;
   const { tree } = memory;
   const { signal } = host;
   const meter = createMeter();
@@ -109,7 +109,7 @@ function equip(id: string, memory: Memory, graph: Graph, equipment: Equipment, h
     meter,
     tester,
     settings,
-    policy,
+    search,
     rules,
     signal,
     emit,

@@ -19,7 +19,12 @@ export function chooseGoal(graph: Graph, task: string, failures: readonly Failur
   );
   if (inShort.length > 0) return inShort;
 
-  const files = new Set(mentionedFiles(graph, task).map(({ thing }) => thing.path));
+  const files = new Set(
+    mentionedFiles(
+      graph.files().map(({ path }) => path),
+      task,
+    ).map(({ thing }) => thing.path),
+  );
   const named = [
     ...mentionedSymbols(graph, task).map(({ thing }) => thing),
     ...[...files].flatMap((path) => graph.symbolsIn(path)),

@@ -7,6 +7,10 @@ Reply with that piece, corrected, in one code fence.
 - Change only what the task needs, and fix the cause, not the test.
 - New imports and helper functions go in the same fence.
 - If nothing in this piece needs to change, reply only ELSEWHERE, then the name of the function that does, if you can tell.`,
+
+  choose: `You are given a task and numbered pieces of code from a large repository.
+
+Reply with the numbers of the pieces that must change to do the task, the likeliest first, at most three. Write nothing else.`,
 };
 
 export const ELSEWHERE = /^\W*ELSEWHERE\b\W*([\w./:$-]*\w)?/;
@@ -36,6 +40,11 @@ export function rewritePrompt(facts: RewriteFacts): string {
       ? "Write what should replace exactly these lines, with their indentation."
       : `Write the corrected ${name}.`,
   );
+}
+
+export function choicePrompt(task: string, choices: { label: string; code: string }[]): string {
+  const listed = choices.map(({ label, code }, at) => `${at + 1}. ${label}\n${code}`);
+  return paragraphs(`Task: ${task}`, ...listed, "Which must change?");
 }
 
 export function mendPrompt(reason: string): string {

@@ -1,7 +1,7 @@
-import type { Policy } from "../context/policies.js";
 import type { Graph } from "../graph/graph.js";
 import type { Memory } from "../memory/memory.js";
 import type { Model } from "../model/model.js";
+import type { SearchOptions } from "../search/search.js";
 import type { Settings } from "../settings/schema.js";
 import type { Meter } from "./cost.js";
 import type { Rules } from "./decide.js";
@@ -24,7 +24,8 @@ export interface Run extends Bounds {
   /** Undefined if the tree has no test command. */
   tester?: Tester;
   settings: Settings;
-  policy: Policy;
+  /** The policy's signals, the ranker and the embedder. */
+  search: SearchOptions;
   rules: Rules;
   signal?: AbortSignal;
   emit(event: RunEvent): void;

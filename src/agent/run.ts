@@ -4,6 +4,7 @@ import { KeyholeError } from "../errors.js";
 import { createRun, findRun, setRunSetup } from "../memory/runs.js";
 import { withWriter } from "../memory/writer.js";
 import { openModel } from "../model/open.js";
+import { setUpSearch } from "../search/setup.js";
 import { loadSettings } from "../settings/load.js";
 import { type Settings, settingsSchema } from "../settings/schema.js";
 import { findSuite } from "../verify/suite.js";
@@ -81,7 +82,7 @@ export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport
 async function withEquipment(tree: Tree, options: RunOptions, work: (equipment: Equipment) => Promise<RunReport>) {
   const settings = loadSettings(tree.root, options.settings);
   const bounds = checkBounds(tree, options);
-  const policy = policyNamed(settings.policy);
+  const { signals } = policyNamed(settings.policy);
   const suite = findSuite(tree, settings.test);
   if (settings.window !== undefined) requireUsableWindow(settings.window, "input");
 
@@ -98,7 +99,8 @@ async function withEquipment(tree: Tree, options: RunOptions, work: (equipment: 
   });
   try {
     requireUsableWindow(model.window, "model");
-    return await work({ settings, bounds, policy, suite, model });
+    const search = { ...(await setUpSearch(tree, settings, noticeTo(options), options.signal)), signals };
+    return await work({ settings, bounds, search, suite, model });
   } finally {
     await model.close();
   }

@@ -46,8 +46,13 @@ export function wordInterest(lines: readonly Line[], query: ReadonlyMap<Term, nu
 }
 
 /** The run of lines that fits the budget and holds the most interest, with what is of interest near its middle. */
-export function bestRegion(lines: readonly Line[], interest: readonly number[], budget: number): Line[] {
-  const costs = lines.map(lineCost);
+export function bestRegion(
+  lines: readonly Line[],
+  interest: readonly number[],
+  budget: number,
+  costOf = lineCost,
+): Line[] {
+  const costs = lines.map(costOf);
   const worth = spreadOut(interest);
   let best = { from: 0, to: 0, held: -1 };
   let [from, cost, held] = [0, 0, 0];

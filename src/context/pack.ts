@@ -1,11 +1,10 @@
 import type { Graph } from "../graph/graph.js";
 import type { Span } from "../graph/symbol.js";
 import { estimateTokens } from "../model/estimate.js";
-import type { Query } from "../search/query.js";
-import { search } from "../search/search.js";
-import { queryTerms } from "../search/signals/words.js";
+import { type Query, queryTerms, textOfQuery } from "../search/query.js";
+import { type Ranked, type SearchOptions, search } from "../search/search.js";
 import { readLines } from "../workspace/files.js";
-import { bestRegion, excerpt, wordInterest } from "./excerpt.js";
+import { type Level, levelsOf } from "./levels.js";
 
 export interface Pack {
   text: string;
@@ -14,46 +13,97 @@ export interface Pack {
   items: Span[];
 }
 
-const CANDIDATES = 100;
-/** No one symbol may crowd out the rest. */
-const LARGEST_SHARE = 0.5;
-const SMALLEST_REGION = 40;
+/** About what a small function costs, which bounds how many symbols a budget can show. */
+const TOKENS_PER_CANDIDATE = 50;
+const FEWEST_CANDIDATES = 30;
+const MOST_CANDIDATES = 400;
+/** A symbol this much less likely than the best is not worth a model's time, whatever the budget. */
+const LEAST_SHARE = 1e-5;
 
-/** The code that a task needs, best first, in at most `budget` tokens. */
-export function packContext(graph: Graph, query: Query, budget: number): Pack {
-  const terms = queryTerms(query);
-  const shown = new Map<string, Map<number, string>>();
-  let pack = render(shown);
-  for (const symbol of search(graph, query, { top: CANDIDATES })) {
-    const room = Math.min(budget - pack.tokens - estimateTokens(heading(symbol)), budget * LARGEST_SHARE);
-    if (room < SMALLEST_REGION && pack.items.length > 0) break;
-    const lines = excerpt(readLines(graph.tree, symbol.path), symbol);
-    const region = bestRegion(lines, wordInterest(lines, terms), room);
-    const before = shown.get(symbol.path) ?? new Map<number, string>();
-    const added = region.flatMap(({ number, text }) => (number === undefined ? [] : [[number, text] as const]));
-    shown.set(symbol.path, new Map([...before, ...added]));
-    const larger = render(shown);
-    if (larger.tokens <= budget) pack = larger;
-    else shown.set(symbol.path, before);
-  }
-  return pack;
+/** A symbol, the ways to show it, and the one chosen so far. */
+interface Entry {
+  symbol: Ranked;
+  levels: Level[];
+  shown?: Level;
 }
 
-function heading({ path, startLine, endLine }: Span): string {
-  return `## ${path}:${startLine}-${endLine}`;
+/** The code that a task needs, in at most `budget` tokens. */
+export async function packContext(
+  graph: Graph,
+  query: Query,
+  budget: number,
+  options: SearchOptions = {},
+): Promise<Pack> {
+  const top = Math.min(MOST_CANDIDATES, Math.max(FEWEST_CANDIDATES, Math.ceil(budget / TOKENS_PER_CANDIDATE)));
+  return packRanked(graph, query, await search(graph, query, { ...options, top }), budget);
 }
 
-function render(shown: Map<string, Map<number, string>>): Pack {
-  const runs: { span: Span; lines: string[] }[] = [];
-  for (const [path, lines] of shown) {
-    for (const [number, text] of [...lines].sort(([a], [b]) => a - b)) {
-      const last = runs.at(-1);
-      if (last?.span.path === path && last.span.endLine === number - 1) {
-        last.span.endLine = number;
-        last.lines.push(text);
-      } else runs.push({ span: { path, startLine: number, endLine: number }, lines: [text] });
+/** Again and again takes the step up in detail that adds the most value for each token, while one fits. */
+export function packRanked(graph: Graph, query: Query, ranked: readonly Ranked[], budget: number): Pack {
+  const terms = queryTerms(textOfQuery(query));
+  const files = new Map(
+    [...new Set(ranked.map(({ path }) => path))].map((path) => [path, readLines(graph.tree, path)]),
+  );
+  const entries = ranked
+    .filter(({ score }) => score >= LEAST_SHARE * (ranked[0]?.score ?? 0))
+    .map((symbol): Entry => ({ symbol, levels: levelsOf(symbol, files.get(symbol.path) ?? [], terms, budget) }));
+
+  let pack = render([], files);
+  // Costs are added up apart, and shown lines may overlap, so the text is measured again between rounds.
+  for (let room = budget; ; room = budget - pack.tokens) {
+    const steps: { entry: Entry; before?: Level }[] = [];
+    for (let step = bestStep(entries, room); step; step = bestStep(entries, room)) {
+      steps.push({ entry: step.entry, before: step.entry.shown });
+      step.entry.shown = step.level;
+      room -= step.cost;
+    }
+    if (steps.length === 0) return pack;
+    for (pack = render(entries, files); pack.tokens > budget; pack = render(entries, files)) {
+      const { entry, before } = steps.pop() as (typeof steps)[number];
+      entry.levels = entry.levels.filter((level) => level !== entry.shown);
+      entry.shown = before;
     }
   }
-  const text = runs.map(({ span, lines }) => `${heading(span)}\n${lines.join("\n")}\n`).join("");
-  return { text, tokens: estimateTokens(text), items: runs.map(({ span }) => span) };
+}
+
+function bestStep(entries: readonly Entry[], room: number) {
+  const opened = new Set(entries.filter(({ shown }) => shown).map(({ symbol }) => symbol.path));
+  let best: { entry: Entry; level: Level; cost: number; worth: number } | undefined;
+  for (const entry of entries) {
+    const { symbol, shown } = entry;
+    const opening = opened.has(symbol.path) ? 0 : headingCost(symbol.path);
+    for (const level of entry.levels) {
+      const cost = Math.max(0, level.tokens - (shown?.tokens ?? 0)) + opening;
+      const worth = (symbol.score * (level.value - (shown?.value ?? 0))) / (cost + 1);
+      if (cost <= room && worth > (best?.worth ?? 0)) best = { entry, level, cost, worth };
+    }
+  }
+  return best;
+}
+
+const heading = (path: string) => `## ${path}\n`;
+const headingCost = (path: string) => Math.ceil(heading(path).length / 3);
+
+/** Files in the order of their best symbol. In each, runs of lines under their first line's number, then names. */
+function render(entries: readonly Entry[], files: ReadonlyMap<string, string[]>): Pack {
+  const chosen = entries.filter(({ shown }) => shown);
+  const items: Span[] = [];
+  let text = "";
+  for (const path of new Set(chosen.map(({ symbol }) => symbol.path))) {
+    const inFile = chosen.filter(({ symbol }) => symbol.path === path);
+    const numbers = new Set(inFile.flatMap(({ shown }) => shown?.lines ?? []));
+    text += heading(path);
+    for (const number of [...numbers].sort((a, b) => a - b)) {
+      const last = items.at(-1);
+      if (last && numbers.has(number - 1)) last.endLine = number;
+      else {
+        items.push({ path, startLine: number, endLine: number });
+        text += `@@ ${number}\n`;
+      }
+      text += `${files.get(path)?.[number - 1] ?? ""}\n`;
+    }
+    const named = inFile.filter(({ symbol, shown }) => shown?.lines.length === 0 && !numbers.has(symbol.startLine));
+    if (named.length > 0) text += `@@ also: ${named.map(({ symbol }) => symbol.name).join(", ")}\n`;
+  }
+  return { text, tokens: estimateTokens(text), items };
 }

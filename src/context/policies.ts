@@ -1,12 +1,12 @@
 import { KeyholeError } from "../errors.js";
-import { ALL_SIGNALS, type SignalName } from "../search/signals.js";
+import { DEFAULT_SIGNALS, type SignalName } from "../search/signals.js";
 
 /** A retention policy decides which code stays in the window: a preset of signals, fed to the one packer. */
 export interface Policy {
   signals: readonly SignalName[];
 }
 
-const POLICIES = new Map<string, Policy>([["verifier", { signals: ALL_SIGNALS }]]);
+const POLICIES = new Map<string, Policy>([["verifier", { signals: DEFAULT_SIGNALS }]]);
 
 export function policyNamed(name: string): Policy {
   const policy = POLICIES.get(name);

@@ -3,8 +3,7 @@ import type { CodeSymbol, Span } from "../graph/symbol.js";
 import { isTestPath } from "../graph/test-paths.js";
 import { estimateTokens } from "../model/estimate.js";
 import { testSymbols } from "../search/failing-tests.js";
-import type { Query } from "../search/query.js";
-import { queryTerms } from "../search/signals/words.js";
+import { type Query, queryTerms, textOfQuery } from "../search/query.js";
 import type { Failure } from "../verify/report.js";
 import { readLines } from "../workspace/files.js";
 import { clip } from "./clip.js";
@@ -25,7 +24,7 @@ export function showSuspect(
   budget: number,
 ): { lines: Line[]; isWhole: boolean } {
   const all = excerpt(fileLines, suspect);
-  const words = wordInterest(all, queryTerms(query));
+  const words = wordInterest(all, queryTerms(textOfQuery(query)));
   const mostWords = words.reduce((a, b) => Math.max(a, b), 1);
   const ran = new Map(suspect.ran);
   const crashed = crashLines(suspect, query.failures ?? []);

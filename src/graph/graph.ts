@@ -127,6 +127,23 @@ export class Graph {
     }));
   }
 
+  /** How many stored edges lead to each of these symbols; for a module, that is its importers. */
+  countUses(ids: readonly number[]): Map<number, number> {
+    const sql =
+      "SELECT target, COUNT(*) AS uses FROM edges WHERE target IN (SELECT value FROM json_each(?)) GROUP BY target";
+    return new Map(
+      this.read<{ target: number; uses: number }>(sql, JSON.stringify(ids)).map((row) => [row.target, row.uses]),
+    );
+  }
+
+  /** What each of these symbols uses, in one query. */
+  targetsOf(ids: readonly number[]): Map<number, number[]> {
+    const sql = `SELECT source, json_group_array(DISTINCT target) AS targets FROM edges
+      WHERE source IN (SELECT value FROM json_each(?)) GROUP BY source`;
+    const rows = this.read<{ source: number; targets: string }>(sql, JSON.stringify(ids));
+    return new Map(rows.map(({ source, targets }) => [source, JSON.parse(targets)]));
+  }
+
   /** Sorted by path. */
   files(): IndexedFile[] {
     return this.read(`

@@ -1,84 +1,125 @@
 import type { Graph } from "../graph/graph.js";
 import { COUNT_MASK, IN_NAME, readTerms, seekTerm, type TermBlock } from "../graph/terms.js";
 import type { Term } from "../graph/words.js";
+import type { TermWeights } from "./query.js";
+import { type Role, roleOf } from "./roles.js";
 
 const SATURATION = 1.2;
-const LENGTH_WEIGHT = 0.75;
+const LENGTH_WEIGHT = 0.6;
 /** A term in the symbol's name or its file's path counts as this many in its body. */
 const NAME_WEIGHT = 3;
 
-export interface FileMatch {
+export interface MatchedFile {
   path: string;
+  role: Role;
   firstSymbolId: number;
   block: TermBlock;
-  score: number;
-  /** By the symbol's place in its file. */
-  symbolScores: Float32Array;
+  length: number;
+  /** In pairs: a term's place in `Matches.terms`, and its first posting in the block. */
+  hits: number[];
 }
 
-/** Fielded BM25 of weighted terms, over symbols and over files. */
-export function bm25(graph: Graph, query: Map<Term, number>): FileMatch[] {
-  const terms = [...query.keys()].sort((a, b) => a - b);
-  const symbolsWith = new Uint32Array(terms.length);
-  const filesWith = new Uint32Array(terms.length);
-  let symbolCount = 0;
-  let totalLength = 0;
+/** Where a query's terms occur, and how rare each is. They can then be weighed in any number of ways. */
+export interface Matches {
+  terms: Term[];
+  files: MatchedFile[];
+  symbolRarity: number[];
+  fileRarity: number[];
+  meanSymbolLength: number;
+  meanFileLength: number;
+}
 
-  const files = [];
-  for (const { path, firstSymbolId, block: bytes } of graph.termBlocks()) {
+export interface FileScore {
+  file: number;
+  /** By the symbol's place in its file. */
+  symbols: Float32Array;
+}
+
+/** Rarity is reckoned in code alone: a thousand translation files must not make a word look common, or rare. */
+export function findMatches(graph: Graph, wanted: Iterable<Term>): Matches {
+  const terms = [...wanted].sort((a, b) => a - b);
+  const files = graph.termBlocks().map(({ path, firstSymbolId, block: bytes }): MatchedFile => {
     const block = readTerms(bytes);
-    const hits = findHits(block, terms);
-    for (const { term, from, to } of hits) {
-      symbolsWith[term] = (symbolsWith[term] ?? 0) + to - from;
-      filesWith[term] = (filesWith[term] ?? 0) + 1;
-    }
-    const length = block.lengths.reduce((sum, own) => sum + own, 0);
+    let length = 0;
+    for (let place = 0; place < block.lengths.length; place++) length += block.lengths[place] ?? 0;
+    return { path, role: roleOf(path), firstSymbolId, block, length, hits: findHits(block, terms) };
+  });
+
+  const source = files.filter(({ role }) => role === "source");
+  const counted = source.length > 0 ? source : files;
+  const symbolsWith = terms.map(() => 0);
+  const filesWith = terms.map(() => 0);
+  let symbolCount = 0;
+  let totalLength = 1;
+  for (const { block, hits, length } of counted) {
     symbolCount += block.lengths.length;
     totalLength += length;
-    files.push({ path, firstSymbolId, block, hits, length });
+    for (let hit = 0; hit < hits.length; hit += 2) {
+      const term = hits[hit] ?? 0;
+      const from = hits[hit + 1] ?? 0;
+      symbolsWith[term] = (symbolsWith[term] ?? 0) + runEnd(block, from) - from;
+      filesWith[term] = (filesWith[term] ?? 0) + 1;
+    }
   }
+  return {
+    terms,
+    files,
+    symbolRarity: symbolsWith.map((found) => rarity(found, symbolCount)),
+    fileRarity: filesWith.map((found) => rarity(found, counted.length)),
+    meanSymbolLength: totalLength / symbolCount,
+    meanFileLength: totalLength / counted.length,
+  };
+}
 
-  const weigh = (found: Uint32Array, total: number) =>
-    terms.map((term, at) => (query.get(term) ?? 0) * rarity(found[at] ?? 0, total));
-  const symbolWeights = weigh(symbolsWith, symbolCount);
-  const fileWeights = weigh(filesWith, files.length);
+/** Fielded BM25 of a file and of each of its symbols. */
+export function bm25(matches: Matches, weights: TermWeights): (file: MatchedFile) => FileScore {
+  const weigh = (rarities: number[]) => matches.terms.map((term, at) => (weights.get(term) ?? 0) * (rarities[at] ?? 0));
+  const symbolWeights = weigh(matches.symbolRarity);
+  const fileWeights = weigh(matches.fileRarity);
 
-  return files.map(({ path, firstSymbolId, block, hits, length }) => {
-    const symbolScores = new Float32Array(block.lengths.length);
-    let score = 0;
-    let pathScore = 0;
-    for (const { term, from, to } of hits) {
+  return ({ block, hits, length }) => {
+    const symbols = new Float32Array(block.lengths.length);
+    let file = 0;
+    let fromPath = 0;
+    for (let hit = 0; hit < hits.length; hit += 2) {
+      const term = hits[hit] ?? 0;
+      const from = hits[hit + 1] ?? 0;
       const weight = symbolWeights[term] ?? 0;
+      if (weight === 0) continue;
       const inPath = block.symbols[from] === 0 && (block.counts[from] ?? 0) >= IN_NAME ? NAME_WEIGHT : 0;
+      // Every symbol gets this much for the path; one that has the term itself gets its own score instead.
       const pathAlone = weight * saturate(inPath, 1);
       let inFile = inPath;
-      for (let at = from; at < to; at++) {
+      for (let at = from, end = runEnd(block, from); at < end; at++) {
         const place = block.symbols[at] ?? 0;
         const packed = block.counts[at] ?? 0;
         const count = (packed & COUNT_MASK) + (packed >= IN_NAME && place > 0 ? NAME_WEIGHT : 0);
-        const relativeLength = ((block.lengths[place] ?? 0) * symbolCount) / totalLength;
-        symbolScores[place] =
-          (symbolScores[place] ?? 0) + weight * saturate(count + inPath, relativeLength) - pathAlone;
+        const own = weight * saturate(count + inPath, (block.lengths[place] ?? 0) / matches.meanSymbolLength);
+        symbols[place] = (symbols[place] ?? 0) + own - pathAlone;
         inFile += count;
       }
-      pathScore += pathAlone;
-      score += (fileWeights[term] ?? 0) * saturate(inFile, (length * files.length) / totalLength);
+      fromPath += pathAlone;
+      file += (fileWeights[term] ?? 0) * saturate(inFile, length / matches.meanFileLength);
     }
-    return { path, firstSymbolId, block, score, symbolScores: symbolScores.map((own) => own + pathScore) };
-  });
+    for (let place = 0; place < symbols.length; place++) symbols[place] = (symbols[place] ?? 0) + fromPath;
+    return { file, symbols };
+  };
 }
 
-/** The run of postings of each query term that the file holds; `term` is its place in the sorted query. */
-function findHits(block: TermBlock, terms: Term[]): { term: number; from: number; to: number }[] {
+function findHits(block: TermBlock, terms: Term[]): number[] {
   const hits = [];
-  let to = 0;
-  for (let term = 0; term < terms.length; term++) {
+  for (let term = 0, from = 0; term < terms.length; term++) {
     const wanted = terms[term] ?? 0;
-    const from = seekTerm(block, wanted, to);
-    for (to = from; block.terms[to] === wanted; ) to++;
-    if (to > from) hits.push({ term, from, to });
+    from = seekTerm(block, wanted, from);
+    if (from < block.terms.length && block.terms[from] === wanted) hits.push(term, from);
   }
   return hits;
+}
+
+function runEnd({ terms }: TermBlock, from: number): number {
+  let end = from + 1;
+  while (end < terms.length && terms[end] === terms[from]) end++;
+  return end;
 }
 
 function rarity(found: number, total: number): number {

@@ -6,7 +6,8 @@ const MOST_NAMESAKES = 30;
 const MOST_MENTIONS = 200;
 
 const NAME = /(?<![\w$])[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*/g;
-const PATH = /(?<![\w@.\\/-])([\w@.\\/-]+\.[A-Za-z]\w{0,5})\b(?:(?:", line |:|#L)(\d+))?/g;
+const PATH = /(?<![\w@.\\/-])([\w@.\\/-]+\.[A-Za-z]\w{0,5})\b(?:(?:", line |:|#L)(\d+))?(?:[,:]? in (\w+)(?=\(|$))?/gm;
+const FRAME_START = /^\s*(File |at )/;
 
 /** Something that a text names. `share` is below 1 when the name fits several things. */
 export interface Mention<Thing> {
@@ -29,20 +30,30 @@ export function mentionedSymbols(graph: Graph, text: string): Mention<CodeSymbol
   });
 }
 
-/** The files that a text names, by the longest matching end of each path, with the line if one is given. */
-export function mentionedFiles(graph: Graph, text: string): Mention<{ path: string; line?: number }>[] {
+export interface Place {
+  path: string;
+  line?: number;
+  /** The function that a stack frame names. */
+  name?: string;
+  inTrace: boolean;
+}
+
+/** Which of the paths a text names, each by its longest matching end. */
+export function mentionedFiles(paths: readonly string[], text: string): Mention<Place>[] {
   const written = [...text.matchAll(PATH)].slice(-MOST_MENTIONS);
-  if (written.length === 0) return [];
-  const paths = graph.files().map(({ path }) => `/${path}`);
-  return written.flatMap(([, name = "", line]) => {
-    const parts = name.split(/[\\/]/);
-    let matches = paths.filter((path) => path.endsWith(`/${parts.at(-1)}`));
+  const byName = new Map(written.map(([, path = ""]) => [path.replace(/^.*[\\/]/, ""), [] as string[]]));
+  for (const path of paths) byName.get(path.slice(path.lastIndexOf("/") + 1))?.push(path);
+
+  return written.flatMap(({ 1: path = "", 2: line, 3: name, index }) => {
+    const parts = path.split(/[\\/]/);
+    let matches = byName.get(parts.at(-1) ?? "") ?? [];
     for (let count = 2; count <= parts.length; count++) {
-      const closer = matches.filter((path) => path.endsWith(`/${parts.slice(-count).join("/")}`));
+      const closer = matches.filter((match) => `/${match}`.endsWith(`/${parts.slice(-count).join("/")}`));
       if (closer.length === 0) break;
       matches = closer;
     }
-    return shared(matches.map((path) => ({ path: path.slice(1), line: line ? Number(line) : undefined })));
+    const inTrace = name !== undefined || FRAME_START.test(text.slice(text.lastIndexOf("\n", index) + 1, index));
+    return shared(matches.map((match) => ({ path: match, line: line ? Number(line) : undefined, name, inTrace })));
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Graph } from "../graph/graph.js";
+import { type Term, termsOf } from "../graph/words.js";
 import type { Failure, Trace } from "../verify/report.js";
 
 /** What is known about a task before any code is read. */
@@ -8,23 +8,51 @@ export interface Query {
   traces?: readonly Trace[];
 }
 
-/** Scores between 0 and 1, by symbol id. A symbol that is left out scores 0. */
-export type Scores = Map<number, number>;
-
-/** One kind of evidence that a symbol matters to a task. */
-export interface Signal {
-  weight: number;
-  score(graph: Graph, query: Query): Scores;
+/** A query's text in the parts that are weighed apart. */
+export interface QueryText {
+  title: string;
+  prose: string;
+  /** Fenced and indented lines, prompts of a shell or an interpreter, and stack traces. */
+  code: string;
+  all: string;
 }
 
-export function raise(scores: Scores, id: number, score: number): void {
-  if (score > (scores.get(id) ?? 0)) scores.set(id, score);
+export type TermWeights = ReadonlyMap<Term, number>;
+
+const TITLE_WEIGHT = 3;
+const MOST_QUOTED_FAILURES = 3;
+/** A pasted log can be any length, and its middle adds only time. */
+const MOST_CHARACTERS = 20_000;
+const CODE_LINE = /^(\t| {4}|\s*(>>>|\.\.\.|\$|In \[\d+\]:|File "|at |from \S+ import|import |def |class ))|[;{}]\s*$/;
+
+export function textOfQuery({ task, failures = [] }: Query): QueryText {
+  const ends =
+    task.length > MOST_CHARACTERS ? [task.slice(0, MOST_CHARACTERS / 2), task.slice(-MOST_CHARACTERS / 2)] : [task];
+  // Issue templates leave their instructions in comments.
+  const [title = "", ...body] = ends
+    .join("\n")
+    .replace(/<!--.*?-->/gs, "")
+    .trim()
+    .split("\n");
+  const prose: string[] = [];
+  const code = failures.slice(0, MOST_QUOTED_FAILURES).flatMap(({ test, message }) => [test, message]);
+  let isFenced = false;
+  for (const line of body) {
+    if (/^\s*(```|~~~)[^`]*$/.test(line)) isFenced = !isFenced;
+    else (isFenced || CODE_LINE.test(line) ? code : prose).push(line);
+  }
+  return { title, prose: prose.join("\n"), code: code.join("\n"), all: [title, ...prose, ...code].join("\n") };
 }
 
-/** Scales the scores so that the best is 1. */
-export function scaled(scores: Scores): Scores {
-  let best = 0;
-  for (const score of scores.values()) best = Math.max(best, score);
-  for (const [id, score] of scores) scores.set(id, best > 0 ? score / best : 0);
-  return scores;
+/** A repeated term counts for more, but not in proportion. */
+export function weighTerms(text: string): Map<Term, number> {
+  const counts = new Map<Term, number>();
+  for (const term of termsOf(text)) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return new Map([...counts].map(([term, count]) => [term, 1 + Math.log(count)]));
+}
+
+export function queryTerms({ title, all }: QueryText): TermWeights {
+  const weights = weighTerms(all);
+  for (const term of new Set(termsOf(title))) weights.set(term, (weights.get(term) ?? 0) * TITLE_WEIGHT);
+  return weights;
 }

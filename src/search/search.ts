@@ -1,11 +1,17 @@
 import type { Graph } from "../graph/graph.js";
 import type { CodeSymbol } from "../graph/symbol.js";
-import { filePrior, kindPrior } from "./prior.js";
-import type { Query, Scores } from "./query.js";
-import { ALL_SIGNALS, SIGNALS, type SignalName } from "./signals.js";
+import type { Embedder } from "../model/embed/open.js";
+import { gatherEvidence } from "./evidence.js";
+import { explain, type Shares } from "./explain.js";
+import type { Query } from "./query.js";
+import { columnsOf, loadRanker, logits, order, type Ranker } from "./ranker.js";
+import { createScene } from "./scene.js";
+import { DEFAULT_SIGNALS, type SignalName } from "./signals.js";
 
 export interface Ranked extends CodeSymbol {
+  /** Roughly the chance that this is the place, between 0 and 1. */
   score: number;
+  shares?: Shares;
 }
 
 export interface SearchOptions {
@@ -13,22 +19,23 @@ export interface SearchOptions {
   signals?: readonly SignalName[];
   /** Only symbols in files that pass this. */
   within?(path: string): boolean;
+  /** With none, the other signals rank alone. */
+  embedder?: Embedder;
+  /** The default is the weights that ship with Keyhole. */
+  ranker?: Ranker;
+  /** Also give each signal's share in each result. */
+  explain?: boolean;
 }
 
 /** The symbols that a task most likely concerns, best first. */
-export function search(graph: Graph, query: Query, options: SearchOptions = {}): Ranked[] {
-  const { top = 10, signals = ALL_SIGNALS, within = () => true } = options;
-  const totals: Scores = new Map();
-  for (const signal of signals.map((name) => SIGNALS[name])) {
-    for (const [id, score] of signal.score(graph, query)) totals.set(id, (totals.get(id) ?? 0) + signal.weight * score);
-  }
-  return [...totals]
-    .flatMap(([id, total]) => {
-      const symbol = graph.symbol(id);
-      return symbol && within(symbol.path)
-        ? { ...symbol, score: total * filePrior(symbol.path) * kindPrior(symbol.kind) }
-        : [];
-    })
-    .sort((a, b) => b.score - a.score || a.path.localeCompare(b.path) || a.startLine - b.startLine)
-    .slice(0, top);
+export async function search(graph: Graph, query: Query, options: SearchOptions = {}): Promise<Ranked[]> {
+  const { signals = DEFAULT_SIGNALS, ranker = loadRanker() } = options;
+  const scene = createScene(graph, query, options);
+  const evidence = await gatherEvidence(scene, signals);
+  const { candidates } = evidence;
+  const columns = columnsOf(evidence);
+  const shares = options.explain ? explain(ranker, columns, candidates.length) : undefined;
+  return order(candidates, logits(ranker, columns, candidates.length))
+    .slice(0, scene.top)
+    .map(({ at, score }) => ({ ...(candidates[at] as CodeSymbol), score, ...(shares && { shares: shares[at] }) }));
 }

@@ -1,12 +1,25 @@
 import { coverage } from "./signals/coverage.js";
+import { docs } from "./signals/docs.js";
+import { embeddings } from "./signals/embeddings.js";
 import { frames } from "./signals/frames.js";
 import { names } from "./signals/names.js";
+import { nearness } from "./signals/nearness.js";
 import { paths } from "./signals/paths.js";
+import { quotes } from "./signals/quotes.js";
 import { reach } from "./signals/reach.js";
+import { shape } from "./signals/shape.js";
+import { tests } from "./signals/tests.js";
 import { words } from "./signals/words.js";
 
-export const SIGNALS = { words, names, paths, frames, reach, coverage };
+/** The ranker has two stages. The first reads the task; the second, when tests fail, adds what they show. */
+export const TASK_SIGNALS = { words, shape, names, paths, quotes, nearness, tests, docs, embeddings };
+export const FAILURE_SIGNALS = { frames, reach, coverage };
+
+export const SIGNALS = { ...TASK_SIGNALS, ...FAILURE_SIGNALS };
 
 export type SignalName = keyof typeof SIGNALS;
 
 export const ALL_SIGNALS = Object.keys(SIGNALS) as SignalName[];
+
+/** Those that measurably help; docs/search.md has what each adds. */
+export const DEFAULT_SIGNALS = ALL_SIGNALS;

@@ -7,6 +7,8 @@ export function cacheFolder(env = process.env): string {
   return join(env.XDG_CACHE_HOME || env.LOCALAPPDATA || join(homedir(), ".cache"), "keyhole");
 }
 
-export function userSettingsFile(env = process.env): string {
-  return join(env.XDG_CONFIG_HOME || env.APPDATA || join(homedir(), ".config"), "keyhole", "keyhole.json");
+/** The user's own file, then the tree's, which overrides it. */
+export function settingsFiles(root: string, env = process.env): string[] {
+  const home = join(env.XDG_CONFIG_HOME || env.APPDATA || join(homedir(), ".config"), "keyhole");
+  return [home, root].map((folder) => join(folder, "keyhole.json"));
 }

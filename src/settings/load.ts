@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { codeOf, KeyholeError, messageOf } from "../errors.js";
-import { userSettingsFile } from "./folders.js";
+import { settingsFiles } from "./folders.js";
 import { type Settings, settingsSchema } from "./schema.js";
 
 type Name = keyof Settings;
@@ -19,8 +19,7 @@ const NAMES = Object.keys(settingsSchema.shape) as Name[];
 export function loadSettings(root: string, flags: Partial<Record<Name, unknown>> = {}, env = process.env): Settings {
   const variable = (name: string) => `KEYHOLE_${separate(name, "_").toUpperCase()}`;
   const layers: Layer[] = [
-    readLayer(userSettingsFile(env)),
-    readLayer(join(root, "keyhole.json")),
+    ...settingsFiles(root, env).map(readLayer),
     { values: fromText((name) => env[variable(name)] || undefined), describe: variable },
     { values: fromText((name) => flags[name]), describe: (name) => `--${separate(name, "-").toLowerCase()}` },
   ];

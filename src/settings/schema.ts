@@ -20,6 +20,10 @@ export const settingsSchema = z.strictObject({
   maxSteps: count.default(300),
   lead: z.enum(["auto", "harness"]).default("auto"),
   reset: z.enum(["budget", "step"]).default("budget"),
+  embedder: z.string().min(1).optional(),
+  embedderUrl: z.url({ protocol: /^https?$/ }).optional(),
+  /** A file of ranker weights, to use in place of those that ship. */
+  ranker: z.string().min(1).optional(),
   policy: z.string().min(1).default("verifier"),
 });
 

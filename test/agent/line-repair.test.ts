@@ -3,7 +3,7 @@ import { findDoubts } from "../../src/agent/attempts/doubts.js";
 import { editsFrom } from "../../src/agent/attempts/line-edits.js";
 import { drive } from "../../src/agent/drive.js";
 import { INSTRUCTIONS } from "../../src/agent/prompts.js";
-import { policyNamed } from "../../src/context/policies.js";
+
 import { createRun } from "../../src/memory/runs.js";
 import { withWriter } from "../../src/memory/writer.js";
 import { estimateTokens } from "../../src/model/estimate.js";
@@ -40,7 +40,7 @@ function doubting(wishes: Record<string, string[]>, parameters = 1) {
 
 function runWith(tree, task, model, given = {}) {
   const settings = settingsSchema.parse(given);
-  const equipment = { settings, bounds: {}, policy: policyNamed("verifier"), suite: findSuite(tree), model };
+  const equipment = { settings, bounds: {}, search: {}, suite: findSuite(tree), model };
   return withWriter(tree, console.warn, (memory) => drive(memory, createRun(memory, "run", task), equipment, {}, []));
 }
 

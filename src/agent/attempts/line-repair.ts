@@ -6,11 +6,10 @@ import type { Attempt, Turn } from "../attempts.js";
 import { linePreamble } from "../prompts.js";
 import type { Run } from "../run-context.js";
 import { openFailures } from "../state.js";
+import { isTiny } from "../strength.js";
 import { type Doubt, doubtSchema, findDoubts } from "./doubts.js";
 import { editsFrom, type LineEdit } from "./line-edits.js";
 
-/** Billions of parameters. Asked to rewrite, a model this small mostly returns its input. */
-const TINY_MODEL = 3;
 const CODE_TOKENS = 1000;
 const NEIGHBOUR_TOKENS = 100;
 const LINE_TOKENS = 40;
@@ -30,7 +29,7 @@ export const lineRepair: Attempt = {
   cheap: true,
   turns: 20,
   fade: 1.5,
-  fitness: ({ scorer, parameters = Number.POSITIVE_INFINITY }) => scorer && (parameters <= TINY_MODEL ? 2 : 0),
+  fitness: (model) => model.scorer && (isTiny(model) ? 2 : 0),
 
   async offer(run, turn) {
     const { model, signal, emit } = run;

@@ -1,4 +1,5 @@
 import { clip } from "../../context/clip.js";
+import { condense } from "../../context/condense.js";
 import { textOf } from "../../context/excerpt.js";
 import { neighbours, showFailure, showSuspect } from "../../context/suspect.js";
 import { KeyholeError } from "../../errors.js";
@@ -84,7 +85,7 @@ function compose(
   if (startLine === undefined) return undefined;
   const code = textOf(lines);
   const first = rewritePrompt({
-    task: clip(state.task, budget("task")),
+    task: condense(state.task, budget("task")),
     failure: failure && {
       test: clip(failure.test, budget("neighbours")),
       ...showFailure(graph, failure, budget("failure")),

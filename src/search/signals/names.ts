@@ -1,12 +1,51 @@
+import { wordsOf } from "../../graph/words.js";
 import { mentionedSymbols } from "../mentions.js";
-import { raise, type Scores, type Signal } from "../query.js";
+import { perScene } from "../scene.js";
+import { lastName, ownerName, type Signal, Tally } from "../signal.js";
 
-/** The symbols that the task names. */
+const NOMINEES = 40;
+
+export const namedSymbols = perScene(({ graph, text }) => {
+  const symbols = new Tally<number>();
+  const owners = new Tally<string>();
+  const files = new Tally<string>();
+  for (const { thing, share } of mentionedSymbols(graph, text.all)) {
+    symbols.raise(thing.id, share);
+    owners.raise(`${thing.path}::${thing.name}`, share);
+    files.add(thing.path, share);
+  }
+  return { symbols, owners, files };
+});
+
+/** The symbols that the task names, their members and their files. */
 export const names: Signal = {
-  weight: 0.25,
-  score(graph, { task }) {
-    const scores: Scores = new Map();
-    for (const { thing, share } of mentionedSymbols(graph, task)) raise(scores, thing.id, share);
-    return scores;
+  nominate: (scene) => namedSymbols(scene).symbols.best(NOMINEES),
+
+  measure(scene, candidates) {
+    const { symbols, owners, files } = namedSymbols(scene);
+    const count = (text: string) => {
+      const counts = new Tally<string>();
+      for (const word of wordsOf(text)) counts.add(word, 1);
+      return counts;
+    };
+    const { title, prose, code } = scene.text;
+    const [inTitle, inProse, inCode] = [count(title), count(prose), count(code)];
+    return candidates.map((symbol) => {
+      const name = lastName(symbol);
+      const owner = ownerName(symbol);
+      const named = symbols.of(symbol.id);
+      return {
+        symbol: named,
+        symbolInTitle: inTitle.has(name) ? named : 0,
+        inTitle: +inTitle.has(name),
+        inProse: Math.log1p(inProse.of(name)),
+        inCode: Math.log1p(inCode.of(name)),
+        qualified: +(owner !== "" && scene.text.all.includes(symbol.name)),
+        owner: owners.of(`${symbol.path}::${owner}`),
+        ownerInTitle: +inTitle.has(owner),
+        ownerInText: Math.log1p(inProse.of(owner) + inCode.of(owner)),
+        file: Math.log1p(files.of(symbol.path)),
+      };
+    });
   },
 };

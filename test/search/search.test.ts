@@ -1,0 +1,128 @@
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { openGraph } from "../../src/graph/graph.js";
+import { mentionedFiles } from "../../src/search/mentions.js";
+import { loadRanker } from "../../src/search/ranker.js";
+import { search } from "../../src/search/search.js";
+import { lineSuspicion } from "../../src/search/suspicion.js";
+import { makeTree } from "../support/tree.js";
+
+const LIBRARY = {
+  "shelf/loans.py": `from shelf.dates import add_days
+
+class LoanDesk:
+    def lend(self, book, member):
+        if member.blocked:
+            raise ValueError("this member may not borrow until fines are paid")
+        return add_days(member.today, 14)
+
+    def renewLoans(self, member):
+        for loan in member.loans:
+            loan.due = add_days(loan.due, 7)
+        return member.loans
+`,
+  "shelf/dates.py": `def add_days(day, count):
+    total = day + count
+    return total
+
+def week_of(day):
+    week = day // 7
+    return week
+`,
+  "shelf/fines.py": `def fine_for(member, book):
+    late = member.today - book.due
+    return late * 10 if late > 0 else 0
+`,
+  "tests/test_loans.py": `from shelf.loans import LoanDesk
+
+def test_renewing_a_loan(member):
+    assert LoanDesk().renewLoans(member)[0].due == 8
+`,
+  "README.md": "# Shelf\n\nLends books.\n\n## Deployment\n\nRun it behind the kraken proxy.\n",
+  "config/service.yaml": "retention_quota: 12\n",
+};
+
+async function ranked(query, options = {}) {
+  const graph = openGraph(makeTree(LIBRARY));
+  onTestFinished(() => graph.close());
+  await graph.refresh();
+  return search(graph, typeof query === "string" ? { task: query } : query, options);
+}
+
+test.each([
+  ["split and stemmed words", "Renewing a loan gives too few days", "LoanDesk.renewLoans"],
+  ["a name", "`week_of` is off by one for a member with a late book", "week_of"],
+  ["a quoted message", 'I always get "this member may not borrow until fines are paid"', "LoanDesk.lend"],
+  [
+    "a frame from another machine",
+    'Crash\nTraceback (most recent call last):\n  File "C:\\venv\\shelf\\dates.py", line 90, in add_days\nTypeError',
+    "add_days",
+  ],
+])("finds a function by %s", async (_, task, name) => {
+  expect((await ranked(task))[0].name).toBe(name);
+});
+
+test.each([
+  ["kraken proxy", "README.md"],
+  ["retention_quota", "config/service.yaml"],
+  ["test_renewing_a_loan", "tests/test_loans.py"],
+])("finds %s outside the source", async (task, path) => {
+  expect((await ranked(task))[0].path).toBe(path);
+});
+
+test("words that are nowhere, and query syntax, find nothing and break nothing", async () => {
+  expect(await ranked('xyzzy" OR * NEAR(; DROP TABLE --')).toEqual([]);
+});
+
+test("coverage finds a wrong answer that leaves no frame in the faulty code", async () => {
+  const trace = (failed, lines) => ({
+    test: "t",
+    failed,
+    lines: new Map(Object.entries(lines).map(([path, ran]) => [path, new Set(ran)])),
+  });
+  const failures = [
+    {
+      test: "tests/test_loans.py::test_renewing_a_loan",
+      message: "assert 7 == 8",
+      frames: [{ path: "tests/test_loans.py", line: 4 }],
+    },
+  ];
+  const desk = { "shelf/loans.py": [10, 11, 12] };
+  const traces = [trace(true, { ...desk, "shelf/dates.py": [2, 3] }), ...Array(8).fill(trace(false, desk))];
+
+  expect(lineSuspicion(traces).get("shelf/loans.py").get(10)).toBeCloseTo(1 / 3);
+  expect((await ranked({ task: "A test fails", failures }))[0].name).toBe("LoanDesk.renewLoans");
+  expect((await ranked({ task: "A test fails", failures, traces }))[0].name).toBe("add_days");
+});
+
+test("results come best first, within the files asked for, and explain themselves", async () => {
+  const results = await ranked("member book `add_days`", {
+    within: (path) => path !== "shelf/fines.py",
+    explain: true,
+  });
+  expect(results.map(({ score }) => score)).toEqual(results.map(({ score }) => score).sort((a, b) => b - a));
+  expect(results.map(({ path }) => path)).not.toContain("shelf/fines.py");
+  const { shares } = results.find(({ name }) => name === "add_days");
+  expect(shares.names).toBeGreaterThan(0);
+  expect(Object.values(shares).reduce((sum, share) => sum + Math.abs(share), 0)).toBeCloseTo(1);
+});
+
+test("a path is matched by its longest end, and shared among those that fit", () => {
+  const found = (text) =>
+    mentionedFiles(["a/util.js", "b/util.js"], text).map(({ thing, share }) => [thing.path, thing.line, share < 1]);
+  expect(found("see https://example.com/blob/main/b/util.js#L12")).toEqual([["b/util.js", 12, false]]);
+  expect(found("in util.js")).toEqual([
+    ["a/util.js", undefined, true],
+    ["b/util.js", undefined, true],
+  ]);
+});
+
+test("weights that are damaged, or of a later format, are refused by name", () => {
+  const shipped = loadRanker();
+  const tree = makeTree({
+    "later.json": JSON.stringify({ ...shipped, format: 2 }),
+    "cut.json": JSON.stringify({ ...shipped, task: { ...shipped.task, linear: [1] } }),
+  });
+  expect(() => loadRanker(join(tree.root, "later.json"))).toThrow(/later.json.*format/);
+  expect(() => loadRanker(join(tree.root, "cut.json"))).toThrow(/cut.json.*incomplete/);
+});
