@@ -20,11 +20,14 @@ export const FAILURE_RECIPE: Recipe = {
   rate: 0.03,
   decay: 0.03,
   members: 1,
-  absence: (signal) => (signal === "coverage" ? 0.15 : 0),
+  absence: (signal) => (signal === "coverage" ? 0.25 : 0),
 };
 
-/** These weigh differently once tests fail: a fault in code that everything uses would have failed more of them. */
-export const BORROWED = ["nearness.users", "nearness.importers"];
+/**
+ * These weigh differently once tests fail. A task then names a test without being about it, and a fault in code that
+ * everything uses would have failed more tests.
+ */
+export const BORROWED = ["nearness.users", "nearness.importers", "shape.isTest", "shape.isText", "shape.isFunction"];
 
 /** What it counts to get the file right, beside the function. */
 const FILE_WEIGHT = 0.5;

@@ -6,6 +6,9 @@ import { lastName, ownerName, type Signal } from "../signal.js";
 const SIDE_FOLDER =
   /(^|\/)(examples?|samples?|demos?|docs?|bench(es|marks?)?|scripts|tools|tutorials|galleries|extern(als?)?|vendor(ed)?|third_party|dist|build)\//;
 
+/** Rust keeps unit tests in a module inside the file that they test. */
+const INLINE_TEST = /^tests?\./;
+
 /** What a symbol is, whatever the task: long functions in the product's own source change most. */
 export const shape: Signal = {
   measure(scene, candidates) {
@@ -16,7 +19,7 @@ export const shape: Signal = {
       const runs = kind === "function" || kind === "method";
       const file = byPath.get(path);
       return {
-        isTest: +(role === "test"),
+        isTest: +(role === "test" || INLINE_TEST.test(symbol.name)),
         isText: +(role === "text"),
         isAside: +SIDE_FOLDER.test(path),
         isFunction: +runs,
