@@ -19,6 +19,7 @@
 (object_creation_expression) @new
 (constructor_initializer) @initializer
 (invocation_expression) @call
+(argument_list) @arguments
 (attribute) @attribute
 [(member_access_expression) (qualified_name)] @reference
 (lvalue_expression/identifier) @reference

@@ -20,6 +20,7 @@
 (return_statement) @return
 
 (call_expression) @invocation
+(arguments) @arguments
 [(call_expression) (new_expression) (decorator)] @call
 [(member_expression) (shorthand_property_identifier)] @reference
 (primary_expression/identifier) @reference

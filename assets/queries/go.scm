@@ -19,6 +19,7 @@
 (composite_literal) @literal
 (keyed_element) @keyed
 [(call_expression) (type_conversion_expression)] @call
+(argument_list) @arguments
 (qualified_type) @qualified
 [(selector_expression) (type_identifier)] @reference
 (_expression/identifier) @reference

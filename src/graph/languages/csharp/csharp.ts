@@ -27,6 +27,7 @@ import {
 } from "../declarations.js";
 import { CONSTRUCTOR, type Handler, type Language, words } from "../language.js";
 import { chains, typeChain, withTypeCount } from "./chains.js";
+import { defineRoute } from "./routes.js";
 
 /** Holds, under one name, what every `global using` opens. */
 const GLOBAL_USINGS = namespace("<global>");
@@ -168,6 +169,7 @@ const handlers: Record<string, Handler> = {
   property,
   variable,
   name: bindName,
+  arguments: defineRoute,
   implicitParameter: (node, reader) => reader.bind(reader.text(node), UNKNOWN, node),
   loop(node, reader) {
     const source = field(node, "right") ?? node;

@@ -19,6 +19,7 @@ import { folderOf } from "../folders.js";
 import { type Handler, type Language, words } from "../language.js";
 import { chains, valueAt } from "./chains.js";
 import { BY_NAME, packageIn, resolveModule } from "./modules.js";
+import { defineRoute } from "./routes.js";
 
 function packageClause(node: Node, reader: Reader): void {
   const name = reader.text(node.firstNamedChild);
@@ -170,6 +171,7 @@ const handlers: Record<string, Handler> = {
   value: valueSpec,
   method,
   typeCase,
+  arguments: defineRoute,
   function: (node, reader) => defineFunction("function", node, reader),
   interfaceMethod(node, reader) {
     if (reader.scope.kind === "interface") defineFunction("method", node, reader);

@@ -25,6 +25,7 @@ import {
 } from "./definitions.js";
 import { exportMember, exportWhole, isImport, readExport, readImport } from "./imports.js";
 import { resolveModule } from "./modules.js";
+import { defineRoute } from "./routes.js";
 
 function variable(node: Node, reader: Reader): void {
   const pattern = field(node, "name");
@@ -119,6 +120,7 @@ const handlers: Record<string, Handler> = {
   variable,
   assignment,
   invocation,
+  arguments: defineRoute,
   import: readImport,
   export: readExport,
   loop: bindLoop,
