@@ -1,6 +1,9 @@
 (program) @program
 [(class) (module)] @class
 [(method) (singleton_method)] @method
+(singleton_class) @singleton
+(alias) @alias
+(undef) @undef
 
 [(block) (do_block) (lambda)] @scope
 [(method_parameters) (block_parameters) (lambda_parameters) (exception_variable)] @parameters

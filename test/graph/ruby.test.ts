@@ -67,3 +67,52 @@ end
     "more.rb::main calls more.rb::Shop.Cart.reopened",
   ]);
 });
+
+test("a setter, an alias, a qualifier and a method named like a constant give no false edge", async () => {
+  const source = `module Web
+  POST = "POST"
+  class Reply
+    def status; end
+    def status=(code); end
+    alias code status
+    undef status
+    def POST; end
+    def fail!(other)
+      other.status = 500 if other.respond_to?(:x)
+    end
+    def respond_to?(name); end
+    def constant; Web::POST; POST; end
+    def form; self.POST; end
+  end
+end
+`;
+  expect(await edgesIn({ "a.rb": source }, "calls|references")).toEqual([
+    "a.rb::Web.Reply.constant references a.rb::Web.POST",
+    "a.rb::Web.Reply.fail! calls? a.rb::Web.Reply.status=",
+    "a.rb::Web.Reply.form calls a.rb::Web.Reply.POST",
+  ]);
+});
+
+test("aliases, named module functions and all that is in `class << self` are followed", async () => {
+  const source = `module Mime
+  def lookup; end
+  module_function :lookup
+end
+class Server
+  def stop; end
+  alias_method :plain_stop, :stop
+  class << self
+    private def boot; end
+    alias start boot
+  end
+end
+def aliased; Server.new.plain_stop; end
+def on_class; Server.start; end
+def lent; Mime.lookup; end
+`;
+  expect(await edgesIn({ "a.rb": source })).toEqual([
+    "a.rb::aliased calls a.rb::Server.stop",
+    "a.rb::lent calls a.rb::Mime.lookup",
+    "a.rb::on_class calls a.rb::Server.boot",
+  ]);
+});

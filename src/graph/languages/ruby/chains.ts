@@ -13,10 +13,13 @@ import {
 import type { Reader } from "../../facts/reader.js";
 import { field } from "../../facts/syntax.js";
 import { inField, lastChild, ownText } from "../declarations.js";
-import { type ChainReader, each } from "../language.js";
+import { CALLABLE, type ChainReader, each } from "../language.js";
 
 /** A class's own methods are apart from its instances'. Its constants are not. */
-export const classSide = (name: string): string => (/^\p{Lu}|^self\./u.test(name) ? name : `self.${name}`);
+export const classSide = (name: string): string => (/^(\p{Lu}[^(]*$|self\.)/u.test(name) ? name : `self.${name}`);
+
+/** A method may be named like a constant, as `POST` is, and hides none. */
+export const methodName = (name: string): string => (/^\p{Lu}\w*$/u.test(name) ? name + CALLABLE : name);
 
 /** A bare name is a variable if it was assigned earlier in its method, and otherwise a call. */
 export function isVariable(name: string, reader: Reader): boolean {
@@ -29,7 +32,7 @@ export function isVariable(name: string, reader: Reader): boolean {
 function send(receiver: Node | null, name: string, reader: Reader) {
   const target = receiver ? reader.chain(receiver) : THIS;
   if (name === "class") return classOf(target);
-  return name === "new" ? constructed(target) : called(member(target, name));
+  return name === "new" ? constructed(target) : called(member(target, methodName(name)));
 }
 
 /** `super` calls the inherited method of the current one's name. */

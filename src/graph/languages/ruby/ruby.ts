@@ -1,23 +1,22 @@
 import type { Node } from "web-tree-sitter";
-import {
-  type Chain,
-  called,
-  imported,
-  instanceOf,
-  member,
-  namespace,
-  placeAt,
-  superOf,
-  UNKNOWN,
-} from "../../facts/chain.js";
+import { type Chain, called, imported, member, namespace, placeAt, UNKNOWN } from "../../facts/chain.js";
 import { Slot } from "../../facts/facts.js";
 import type { Reader } from "../../facts/reader.js";
 import { childrenOf, field } from "../../facts/syntax.js";
 import { isTestPath } from "../../test-paths.js";
-import { bindAccessor, declare, declareValue } from "../declarations.js";
+import { declare, declareValue } from "../declarations.js";
 import { baseNameOf, foldersUpFrom, joinPath } from "../folders.js";
 import { type Files, type Handler, type Language, type ModuleTarget, words } from "../language.js";
 import { chains, classSide, isVariable } from "./chains.js";
+import {
+  alias,
+  attributes,
+  defineMethod,
+  isInSingleton,
+  lendToItself,
+  markSingleton,
+  moduleFunctions,
+} from "./methods.js";
 
 /** `class A::B` is `B` in the `A` around it, or else in an `A` beside it. */
 function fullNameOf(written: string, prefix: string): string[] {
@@ -28,7 +27,14 @@ function fullNameOf(written: string, prefix: string): string[] {
   return [...(shared < 0 ? around : around.slice(0, shared)), ...parts];
 }
 
+/** `A::B::C` refers to `C` alone. */
+function claimParts(name: Node | null, reader: Reader): void {
+  if (name?.type !== "scope_resolution") return;
+  for (const part of name.descendantsOfType(["scope_resolution", "constant"])) reader.claim(part);
+}
+
 function defineClass(node: Node, reader: Reader): void {
+  claimParts(field(node, "name"), reader);
   const written = reader.text(field(node, "name"));
   const superclass = field(node, "superclass");
   const parts = fullNameOf(written, reader.scope.prefix);
@@ -48,47 +54,18 @@ function defineClass(node: Node, reader: Reader): void {
   if (superclass) reader.inherit("extends", reader.chain(superclass.firstNamedChild));
 }
 
-function defineMethod(node: Node, reader: Reader): void {
-  const name = reader.text(field(node, "name"));
-  const object = field(node, "object");
-  const owner = reader.enclosing("class", "interface");
-  const signature = reader.source.slice(node.startIndex, (field(node, "parameters") ?? field(node, "name"))?.endIndex);
-  if (!owner.parent || (object && object.type !== "self")) {
-    declare("function", node, reader, { signature, anonymous: object !== null });
-    return;
-  }
-  const onClass = object !== null || node.parent?.parent?.type === "singleton_class";
-  const scope = declare("method", node, reader, { signature, boundAs: onClass ? classSide(name) : name });
-  const self = placeAt(owner.key);
-  reader.bindThis(onClass ? self : instanceOf(self));
-  if (onClass) scope.overrides = member(superOf(self), classSide(name));
-  else if (owner.locals?.has(LENDS_TO_ITSELF)) reader.set(owner, classSide(name), placeAt(scope.key));
-}
-
-/** Marks a module whose methods are its own as well, after `module_function` or `extend self`. */
-const LENDS_TO_ITSELF = "%lends";
-const lendToItself: Handler = (node, reader) => reader.bind(LENDS_TO_ITSELF, UNKNOWN, node, { local: true });
-
 const argumentsOf = (call: Node) => childrenOf(field(call, "arguments"));
 const literalIn = (node: Node | undefined, reader: Reader) =>
   node?.type === "string" && node.namedChildCount === 1 ? reader.text(node.firstNamedChild) : undefined;
 
 function requireFile(call: Node, prefix: string, reader: Reader): void {
-  const path = literalIn(argumentsOf(call)[0], reader);
+  const path = literalIn(argumentsOf(call).at(-1), reader);
   if (path) reader.refer("imports", imported(prefix + path));
 }
 
 function mixIn(call: Node, reader: Reader): void {
-  if (reader.scope.parent && reader.scope.hasMembers)
+  if (reader.scope.parent && reader.scope.hasMembers && !isInSingleton(call, reader))
     for (const module of argumentsOf(call)) reader.inherit("implements", reader.chain(module), Slot.mixins);
-}
-
-function attributes(call: Node, reader: Reader): void {
-  const self = instanceOf(placeAt(reader.scope.key));
-  for (const symbol of argumentsOf(call).filter(({ type }) => type === "simple_symbol")) {
-    const name = reader.text(symbol).slice(1);
-    bindAccessor(name, member(self, `@${name}`), symbol, reader);
-  }
 }
 
 /** A test that is written as a block is a function named by its title. */
@@ -103,7 +80,10 @@ function example(call: Node, reader: Reader): void {
 const DECLARATIONS = new Map<string, Handler>([
   ["require", (call, reader) => requireFile(call, "", reader)],
   ["require_relative", (call, reader) => requireFile(call, "./", reader)],
+  ["autoload", (call, reader) => requireFile(call, "", reader)],
   ["include", mixIn],
+  ["alias_method", (call, reader) => alias(field(call, "arguments"), reader)],
+  ["module_function", moduleFunctions],
   ["extend", (call, reader) => argumentsOf(call)[0]?.type === "self" && lendToItself(call, reader)],
   ["attr_reader", attributes],
   ["attr_accessor", attributes],
@@ -120,10 +100,9 @@ function assign(target: Node | null, value: Chain, node: Node, reader: Reader): 
   } else if (target.type === "identifier") {
     reader.bind(reader.text(target), value, node, { local: true });
   } else if (target.type === "call") {
-    reader.refer(
-      "calls",
-      called(member(reader.chain(field(target, "receiver")), `${reader.text(field(target, "method"))}=`)),
-    );
+    const method = field(target, "method") ?? target;
+    reader.claim(method);
+    reader.refer("calls", called(member(reader.chain(field(target, "receiver")), `${reader.text(method)}=`)));
   } else if (/_list$|^(rest|destructured)_/.test(target.type)) {
     for (const part of childrenOf(target)) if (part.type !== "constant") assign(part, UNKNOWN, node, reader);
   }
@@ -136,6 +115,11 @@ const handlers: Record<string, Handler> = {
   },
   class: defineClass,
   method: defineMethod,
+  singleton: markSingleton,
+  alias,
+  undef(node, reader) {
+    for (const name of childrenOf(node)) reader.claim(name);
+  },
   parameters(node, reader) {
     for (const parameter of childrenOf(node)) assign(field(parameter, "name") ?? parameter, UNKNOWN, parameter, reader);
   },
@@ -153,7 +137,7 @@ const handlers: Record<string, Handler> = {
     else if (!isVariable(name, reader)) reader.refer("calls", reader.chain(node));
   },
   nestedConstant(node, reader) {
-    reader.claim(field(node, "name") ?? node);
+    claimParts(node, reader);
     reader.refer("references", reader.chain(node));
   },
   statement(node, reader) {
@@ -185,9 +169,11 @@ export const ruby: Language = {
   explicitExports: false,
   constructors: ["initialize"],
   builtInMethods: new Set(
-    words(`add call clear close count delete dup each empty? fetch find first freeze hash include? initialize inspect join
-      key? keys last length map match merge name open pop push puts raise read select send size split to_a to_h to_i to_s
-      to_sym update values write`),
+    words(`add all? any? bytesize call clear close compact concat count delete dup each empty? eql? extend fetch find first
+      flush freeze gets has_key? hash include include? initialize inspect instance_of? is_a? join key? keys kind_of? last
+      length map match match? merge merge! method name new nil? open pop print push puts raise read reject replace
+      respond_to? rewind select send shift size slice sort split store to_a to_ary to_h to_hash to_i to_s to_str to_sym
+      update values values_at warn write`),
   ),
   collectionMethods: new Map(),
   resolveModule,
