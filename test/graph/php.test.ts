@@ -50,3 +50,35 @@ function fluent() { Cart::make()->run(); }
     "app.php::main instantiates app.php::Cart",
   ]);
 });
+
+test("types in doc comments are followed, also to the elements of an array", async () => {
+  const source = `<?php
+class Job { function run() {} }
+class Other { function run() {} }
+class Queue {
+  /** @var Job[] */
+  private $jobs = [];
+  /** @return Job|null */
+  function next() {}
+  function looped() { foreach ($this->jobs as $key => $job) { $job->run(); } }
+  function returned() { $this->next()->run(); }
+  /**
+   * @param Other $other
+   * @param array<string, Job> $jobs
+   */
+  function given($other, array $jobs) { $jobs["a"]->run(); }
+  function local() {
+    /** @var Job $job */
+    $job = unserialize("");
+    $job->run();
+  }
+}
+`;
+  expect(await edgesIn({ "a.php": source })).toEqual([
+    "a.php::Queue.given calls a.php::Job.run",
+    "a.php::Queue.local calls a.php::Job.run",
+    "a.php::Queue.looped calls a.php::Job.run",
+    "a.php::Queue.returned calls a.php::Job.run",
+    "a.php::Queue.returned calls a.php::Queue.next",
+  ]);
+});

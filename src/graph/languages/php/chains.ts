@@ -4,6 +4,7 @@ import {
   called,
   classOf,
   EXTERNAL,
+  elementOf,
   instanceOf,
   member,
   namespace,
@@ -23,12 +24,11 @@ export function absoluteName(written: string): Chain {
   return pathOf(parts.slice(-1), namespace(parts.slice(0, -1).join(".")));
 }
 
-const name: ChainReader = (node, reader) => {
-  const written = reader.text(node).replace(/\s/g, "");
+export function nameChain(written: string): Chain {
   if (written === "self" || written === "static") return classOf(THIS);
   if (written === "parent") return superOf(THIS);
   return written.startsWith("\\") ? absoluteName(written) : pathOf(written.split("\\"));
-};
+}
 
 /** A member whose name is computed is unknown. */
 function access(node: Node, memberName: (written: string) => string, reader: Reader): Chain {
@@ -38,7 +38,7 @@ function access(node: Node, memberName: (written: string) => string, reader: Rea
 }
 
 export const chains: Record<string, ChainReader> = {
-  ...each("name qualified_name relative_scope", name),
+  ...each("name qualified_name relative_scope", (node, reader) => nameChain(reader.text(node).replace(/\s/g, ""))),
   variable_name: (node, reader) => (reader.text(node) === "$this" ? THIS : ownText(node, reader)),
   ...each("member_access_expression nullsafe_member_access_expression", (node, reader) =>
     access(node, (written) => `$${written}`, reader),
@@ -64,6 +64,7 @@ export const chains: Record<string, ChainReader> = {
     const types = childrenOf(node).filter((type) => !/^(null|false)$/.test(reader.text(type)));
     return types.length === 1 ? reader.chain(types[0]) : UNKNOWN;
   }),
+  subscript_expression: (node, reader) => elementOf(firstChild(node, reader)),
   assignment_expression: inField("right"),
   ...each("string encapsed_string integer array_creation_expression", () => EXTERNAL),
 };

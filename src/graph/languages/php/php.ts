@@ -2,6 +2,7 @@ import type { Node } from "web-tree-sitter";
 import {
   constructed,
   EXTERNAL,
+  elementOf,
   imported,
   instanceOf,
   member,
@@ -13,10 +14,11 @@ import {
 import { Slot } from "../../facts/facts.js";
 import type { Reader } from "../../facts/reader.js";
 import { childOfType, childrenOf, field } from "../../facts/syntax.js";
-import { declare, declareValue, typeOf } from "../declarations.js";
+import { declare, declareValue, firstKnown, typeOf } from "../declarations.js";
 import { joinPath } from "../folders.js";
 import { CALLABLE, type Handler, type Language, words } from "../language.js";
 import { absoluteName, chains } from "./chains.js";
+import { documented } from "./docblocks.js";
 
 const CONSTRUCTOR = `__construct${CALLABLE}`;
 
@@ -49,21 +51,27 @@ function defineFunction(kind: "function" | "method", node: Node, reader: Reader)
   const scope = declare(kind, node, reader);
   const returns = field(node, "return_type");
   if (reader.text(field(node, "name")) + CALLABLE === CONSTRUCTOR) scope.overrides = UNKNOWN;
-  if (returns) reader.set(scope, Slot.returns, reader.text(returns) === "static" ? THIS : reader.chain(returns));
+  const declared = reader.text(returns) === "static" ? THIS : reader.chain(returns);
+  const value = firstKnown(declared, documented(node, "return", reader));
+  if (returns || value !== UNKNOWN) reader.set(scope, Slot.returns, value);
 }
 
 /** A parameter or a caught exception. */
 function parameter(node: Node, reader: Reader): void {
   const name = reader.text(field(node, "name")).replace("&", "");
-  const value = node.type === "variadic_parameter" ? EXTERNAL : reader.chain(field(node, "type"));
+  const type = firstKnown(reader.chain(field(node, "type")), documented(node.parent?.parent, "param", reader, name));
+  const value = node.type === "variadic_parameter" ? EXTERNAL : type;
   reader.bind(name, value, field(node, "name") ?? node);
   if (node.type === "property_promotion_parameter") reader.assignField(member(THIS, name), value, true);
 }
 
 function assignment(node: Node, reader: Reader): void {
   const target = field(node, "left");
-  if (target?.type === "variable_name") reader.bind(reader.text(target), reader.chain(node), node, { local: true });
-  else if (target?.type === "list_literal") forget(target, node, reader);
+  if (target?.type === "variable_name") {
+    const name = reader.text(target);
+    const value = firstKnown(documented(node.parent, "var", reader, name), reader.chain(node));
+    reader.bind(name, value, node, { local: true });
+  } else if (target?.type === "list_literal") forget(target, node, reader);
   else reader.assignField(reader.chain(target), reader.chain(node));
 }
 
@@ -105,13 +113,17 @@ const handlers: Record<string, Handler> = {
     reader.set(reader.scope, reader.text(field(node, "name")), instanceOf(placeAt(reader.scope.key))),
   property(node, reader) {
     const type = field(node.parent, "type");
-    reader.bind(reader.text(field(node, "name")), reader.chain(type), node, { declared: type !== null });
+    const value = firstKnown(reader.chain(type), documented(node.parent, "var", reader));
+    reader.bind(reader.text(field(node, "name")), value, node, { declared: type !== null || value !== UNKNOWN });
   },
   parameter,
   assignment,
   loop(node, reader) {
     const [source = node, target] = childrenOf(node);
     forget(target, source, reader);
+    const element = target?.type === "pair" ? target.lastNamedChild : target;
+    if (element?.type === "variable_name")
+      reader.bind(reader.text(element), elementOf(reader.chain(source)), source, { local: true });
   },
   return(node, reader) {
     if (!reader.scope.hasMembers && reader.scope.kind !== "block")
