@@ -18,6 +18,7 @@
 
 (object_creation_expression) @new
 (constructor_initializer) @initializer
+(initializer_expression) @members
 (invocation_expression) @call
 (argument_list) @arguments
 (attribute) @attribute

@@ -52,3 +52,15 @@ test("the parts of a partial class share members and bases, and an interface amo
     "Cart.cs::Cart instantiates Base.cs::Db",
   ]);
 });
+
+test("an explicit implementation is no overload, and an initializer names nothing in scope", async () => {
+  const source = `interface IJob { void Run(); }
+class Job : IJob {
+  int Total => 1;
+  public void Run() {}
+  void IJob.Run() { Run(); }
+  object Make() => new Outside { Total = 2 };
+}
+`;
+  expect(await edgesIn({ "A.cs": source }, "calls|references")).toEqual(["A.cs::Job.Run calls A.cs::Job.Run"]);
+});

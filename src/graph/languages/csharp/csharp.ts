@@ -95,12 +95,15 @@ function parametersIn(list: Node | null, reader: Reader): Parameter[] {
 function defineMethod(node: Node, reader: Reader): void {
   const isConstructor = node.type === "constructor_declaration";
   const isStatic = hasModifier(node, "static", reader);
+  const explicit = childOfType(node, "explicit_interface_specifier")?.firstNamedChild;
+  const isBodyElsewhere = hasModifier(node, "partial", reader) && !field(node, "body");
   const scope = declare(node.type === "local_function_statement" ? "function" : "method", node, reader, {
     boundAs: isConstructor ? CONSTRUCTOR : undefined,
-    // Nothing calls a static constructor, and a partial method's body is elsewhere.
-    anonymous: isConstructor ? isStatic : hasModifier(node, "partial", reader) && !field(node, "body"),
+    // Nothing calls a static constructor, and `IJob.Run` is called only through its interface.
+    anonymous: isConstructor ? isStatic : isBodyElsewhere || Boolean(explicit),
   });
   if (isConstructor || isStatic || hasModifier(node, "new", reader)) scope.overrides = UNKNOWN;
+  else if (explicit) scope.overrides = member(reader.chain(explicit), reader.text(field(node, "name")));
   bindTypeParameters(node, reader);
   reader.set(scope, Slot.returns, typeChain(field(node, "returns") ?? field(node, "type"), reader));
   const parameters = field(node, "parameters");
@@ -183,6 +186,12 @@ const handlers: Record<string, Handler> = {
   initializer(node, reader) {
     const target = childOfType(node, "base") ? superOf(THIS) : THIS;
     reader.refer("calls", called(member(target, CONSTRUCTOR), childrenOf(node.lastNamedChild).length));
+  },
+  // In `new Order { Total = 1 }`, the name is the new object's and not one in scope.
+  members(node, reader) {
+    for (const each of childrenOf(node)) {
+      if (each.type === "assignment_expression") reader.claim(field(each, "left") ?? each);
+    }
   },
   attribute(node, reader) {
     const name = reader.chain(field(node, "name"));
