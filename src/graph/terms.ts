@@ -1,5 +1,5 @@
 import type { ParsedSymbol, SymbolKind } from "./symbol.js";
-import { type Term, termsOf, termsOfWord, wordsOf } from "./words.js";
+import { forEachWord, type Term, termsOfWordAt } from "./words.js";
 
 /** Raise this with any change to the layout below or to how words become terms. */
 export const TERMS_FORMAT = 1;
@@ -38,28 +38,14 @@ export interface TermBlock {
 
 export function packTerms(path: string, text: string, symbols: ParsedSymbol[]): Uint8Array {
   const indexed = symbols.slice(0, MOST_SYMBOLS);
-  const tallies = ownTexts(text, indexed).map((own, place) =>
-    tally(place === 0 ? path.replace(/\.\w+$/, "") : (indexed[place]?.name ?? ""), own),
-  );
-  // Term and symbol as one number, so that a typed array can sort them.
-  const keys = new Float64Array(tallies.reduce((sum, { counts }) => sum + counts.size, 0));
-  let filled = 0;
-  for (const [place, { counts }] of tallies.entries()) {
-    for (const term of counts.keys()) keys[filled++] = term * MOST_SYMBOLS + place;
-  }
-  keys.sort();
-
-  const bytes = new Uint8Array(HEADER_BYTES + 7 * keys.length + 3 * indexed.length);
-  new Uint32Array(bytes.buffer, 0, 2).set([keys.length, indexed.length]);
+  const { terms, places, counts, lengths } = tally(occurrencesIn(path, text, indexed), indexed.length);
+  const bytes = new Uint8Array(HEADER_BYTES + 7 * terms.length + 3 * indexed.length);
+  new Uint32Array(bytes.buffer, 0, 2).set([terms.length, indexed.length]);
   const block = readTerms(bytes);
-  keys.forEach((key, at) => {
-    const term = Math.floor(key / MOST_SYMBOLS) | 0;
-    const place = key - term * MOST_SYMBOLS;
-    block.terms[at] = term;
-    block.symbols[at] = place;
-    block.counts[at] = tallies[place]?.counts.get(term) ?? 0;
-  });
-  block.lengths.set(tallies.map(({ length }) => Math.min(length, 0xffff)));
+  block.terms.set(terms);
+  block.symbols.set(places);
+  block.counts.set(counts);
+  block.lengths.set(lengths);
   block.kinds.set(indexed.map(({ kind }) => SYMBOL_KINDS.indexOf(kind)));
   return bytes;
 }
@@ -94,25 +80,53 @@ export function seekTerm({ terms }: TermBlock, term: Term, from = 0): number {
   return low;
 }
 
-function tally(name: string, text: string): { counts: Map<Term, number>; length: number } {
-  const counts = new Map<Term, number>();
-  let length = 0;
-  for (const word of wordsOf(text)) {
-    for (const term of termsOfWord(word)) {
-      counts.set(term, Math.min(COUNT_MASK, (counts.get(term) ?? 0) + 1));
-      length++;
-    }
-  }
-  for (const term of termsOf(name)) counts.set(term, (counts.get(term) ?? 0) | IN_NAME);
-  return { counts, length };
+/** A pair for each time that a term occurs: twice the symbol's place, plus one in a name, and then the term. Sorted. */
+function occurrencesIn(path: string, text: string, symbols: ParsedSymbol[]): Int32Array {
+  const pairs: number[] = [];
+  const add = (source: string, where: number) =>
+    forEachWord(source, (start, end) => {
+      for (const term of termsOfWordAt(source, start, end)) pairs.push(where, term);
+    });
+  const lines = text.split("\n");
+  const owners = ownersOf(lines.length, symbols);
+  lines.forEach((line, at) => void add(line, 2 * (owners[at] ?? 0)));
+  symbols.forEach(({ name }, place) => void add(place === 0 ? path.replace(/\.\w+$/, "") : name, 2 * place + 1));
+
+  const occurrences = new Int32Array(pairs);
+  // As little-endian 64-bit numbers, the pairs sort natively by term and then by place.
+  new BigInt64Array(occurrences.buffer).sort();
+  return occurrences;
 }
 
 /** Each line belongs to the innermost symbol around it. */
-function ownTexts(text: string, symbols: ParsedSymbol[]): string[] {
-  const lines = text.split("\n");
-  const owners = new Uint16Array(lines.length);
+function ownersOf(lineCount: number, symbols: ParsedSymbol[]): Uint16Array {
+  const owners = new Uint16Array(lineCount);
   for (const [place, { startLine, endLine }] of symbols.entries()) owners.fill(place, startLine - 1, endLine);
-  const texts = symbols.map(() => "");
-  for (const [at, line] of lines.entries()) texts[owners[at] ?? 0] += `${line}\n`;
-  return texts;
+  return owners;
+}
+
+/** Makes one posting of each run of occurrences that share a term and a symbol. */
+function tally(occurrences: Int32Array, symbolCount: number) {
+  const terms: Term[] = [];
+  const places: number[] = [];
+  const counts: number[] = [];
+  const lengths = new Uint16Array(symbolCount);
+  let count = 0;
+  for (let at = 0; at < occurrences.length; at += 2) {
+    const where = occurrences[at] ?? 0;
+    const term = occurrences[at + 1] ?? 0;
+    const place = where >> 1;
+    if (where & 1) {
+      count |= IN_NAME;
+    } else {
+      count = Math.min(count + 1, COUNT_MASK);
+      lengths[place] = Math.min((lengths[place] ?? 0) + 1, 0xffff);
+    }
+    if (occurrences[at + 3] === term && (occurrences[at + 2] ?? 0) >> 1 === place) continue;
+    terms.push(term);
+    places.push(place);
+    counts.push(count);
+    count = 0;
+  }
+  return { terms, places, counts, lengths };
 }
