@@ -1,6 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { rgPath } from "@vscode/ripgrep";
 import { KeyholeError } from "../errors.js";
 import { STATE_FOLDER, type Tree } from "./tree.js";
@@ -57,8 +56,9 @@ function folderOf(path: string): string {
 function nestedWorktreeTest(tree: Tree): (folder: string) => boolean {
   const known = new Map([["", false]]);
   const isWorktree = (folder: string) => {
-    const marker = join(tree.root, folder, ".git");
-    if (!statSync(marker, { throwIfNoEntry: false })?.isFile()) return false;
+    const marker = `${tree.root}/${folder}/.git`;
+    // Hardly any folder has one, and `existsSync` finds that out much faster than `statSync`.
+    if (!existsSync(marker) || !statSync(marker, { throwIfNoEntry: false })?.isFile()) return false;
     return /[\\/]worktrees[\\/][^\\/]+\s*$/.test(readFileSync(marker, "utf8"));
   };
   return function isNested(folder): boolean {
