@@ -74,6 +74,8 @@ export async function judge(tester: Tester, { before, open, reachable, cheap, se
   const nearby = files.length > 0 ? await test({ kind: "reachable", files }) : undefined;
   if (nearby) return nearby;
 
+  const disturbed = cheap ? before.failures.find((old) => failsAnotherWay(old, failures.get(old.test))) : undefined;
+  if (disturbed) return verdict("reverted", `it makes ${disturbed.test} fail in another way`);
   const isPartial = !isWhole() || last?.status === "failed";
   if (cheap && !settle && isPartial) return verdict("reserved", "some tests still fail");
   if (!isWhole())
@@ -89,4 +91,10 @@ function getsFurther(old: Failure, now: Failure, cheap: boolean): boolean {
   if (groupsOf(now.test).includes(old.test)) return true;
   const [from, to] = [old, now].map(({ frames }) => frames.find(({ path }) => isTestPath(path)));
   return !cheap && now.test === old.test && from !== undefined && to?.path === from.path && to.line > from.line;
+}
+
+/** Messages hold addresses and an edit shifts lines, so this goes by the kind of error and the files that it passed. */
+function failsAnotherWay(old: Failure, now: Failure | undefined): boolean {
+  const way = ({ message, frames }: Failure) => [/^\w*/.exec(message), frames.map(({ path }) => path)].join();
+  return now !== undefined && way(now) !== way(old);
 }

@@ -4,11 +4,18 @@ import { bar, err, plain, say, showProgress, status, stream, warn } from "./term
 
 const SCOPES = { failing: "failing tests", reachable: "tests that reach the edit", suite: "whole suite" };
 const LOGGED_PROGRESS_STEP = 0.25;
+const LOGGED_WAIT_SECONDS = 10;
 
 /** Shows a run's events on standard error as they happen. */
 export function progressPrinter(): (event: RunEvent) => void {
   let candidates = 0;
-  const logged = new Map<string, number>();
+  // A log cannot rewrite its last line, so it gets one only when a wait or a job reaches a new stage.
+  const stages = new Map<string, number>();
+  const isDue = (what: string, stage: number) => {
+    const last = stages.get(what) ?? 0;
+    stages.set(what, stage);
+    return stage > last;
+  };
 
   return (event) => {
     switch (event.type) {
@@ -39,13 +46,15 @@ export function progressPrinter(): (event: RunEvent) => void {
         return showTry(event.result);
       case "notice":
         return warn(event.text);
-      case "waiting":
-        return (process.stderr.isTTY ? status : say)(`${plain(event.text)} (${Math.round(event.seconds)} s)`);
+      case "waiting": {
+        const line = `${plain(event.text)} (${Math.round(event.seconds)} s)`;
+        if (process.stderr.isTTY) return status(line);
+        return isDue(event.text, Math.floor(event.seconds / LOGGED_WAIT_SECONDS)) ? say(line) : undefined;
+      }
       case "progress": {
         if (process.stderr.isTTY) return showProgress(event.label, event.done, event.total);
-        const quarter = Math.floor(event.done / event.total / LOGGED_PROGRESS_STEP);
-        if (event.total < 100 || logged.get(event.label) === quarter) return;
-        logged.set(event.label, quarter);
+        if (event.total < 100 || !isDue(event.label, Math.floor(event.done / event.total / LOGGED_PROGRESS_STEP)))
+          return;
         return say(`${plain(event.label)}: ${Math.floor((100 * event.done) / event.total)}%`);
       }
     }

@@ -81,6 +81,18 @@ test("a guess that mends only the named test gives way to one that mends its kin
   expect(partial).toMatchObject({ status: "verified", stillFailing: [expect.stringContaining("five")] });
 });
 
+test("a guess that passes the named test and only moves another test's crash is never taken", async () => {
+  const tree = makeShop({
+    "src/prices.js": "export function label(item) {\n  return item.nmae.trim();\n}\n",
+    "test/prices.test.js": nodeTests('import { label } from "../src/prices.js";', {
+      "a label exists": 'label({ id: "1", name: "tea" })',
+      "a label is the name": 'assert.equal(label({ id: "1", name: "tea" }), "tea")',
+    }),
+  });
+  const report = await runWith(tree, "The test a label exists fails", doubting({ nmae: ["id"] }).model);
+  expect(report).toMatchObject({ status: "failed", changedFiles: [], candidates: 1 });
+});
+
 test("line repair keeps to --max-steps", async () => {
   const { model, calls } = doubting({ " amount": [" a", " b", " c"], " 2": [" 3", " 4"] });
   expect(await runWith(makeShop(), "Make the tests pass", model, { maxSteps: 3 })).toMatchObject({ status: "failed" });
