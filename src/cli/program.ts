@@ -26,7 +26,7 @@ const FILES = {
 const flag = (usage: string, summary: string) => new Option(usage, summary);
 
 const TASK = [flag("--task-file <file>", "read the task from a file, or - for standard input")];
-const BUDGET = [flag("--budget <n>", "the most tokens").argParser(count).makeOptionMandatory()];
+const budget = () => flag("--budget <n>", "the most tokens").argParser(count);
 const FORMAT = [flag("--format <format>", "a list or a flowchart").choices(["text", "mermaid"]).default("text")];
 const TEST = [
   flag("--test <command>", "the test command, if not the detected one"),
@@ -75,8 +75,8 @@ function declareCommands(program: Command, addTo: (parent: Command) => Add): voi
     .option("--top <n>", "how many results", count, 10)
     .option("--explain", "show each signal's share in each result")
     .option("--rerank", "let the model choose among the top candidates");
-  add("context [task]", "pack the code that a task needs", FILES.context, TASK, BUDGET);
-  add("map [task]", "show the repository's shape, around a task if given", FILES.map, TASK, BUDGET);
+  add("context [task]", "pack the code that a task needs", FILES.context, TASK, [budget().makeOptionMandatory()]);
+  add("map [task]", "show the repository's shape, around a task if given", FILES.map, TASK, [budget().default(1000)]);
 
   const addToGraph = addTo(program.command("graph").description("follow the code graph"));
   addToGraph("callers <symbol>", "list what calls a symbol", FILES.graph, FORMAT);

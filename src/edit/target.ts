@@ -22,7 +22,10 @@ export function resolveTarget(graph: Graph, symbolOrPath: string): Target {
 
   const exists = existsSync(resolve(tree.root, file));
   const isPath = file.includes("/") || looksLikePath(file.replaceAll(" ", "_"));
-  const isSymbol = !file.includes("/") && findSymbols(graph, file).some(({ kind }) => kind !== "module");
+  // A route's name holds a slash too, but a heading that reads like a path does not stand in for the file.
+  const isSymbol = findSymbols(graph, file).some(
+    ({ kind }) => kind !== "module" && !(kind === "section" && file.includes("/")),
+  );
   if (!(exists && isPath) && (isSymbol || (!exists && !isPath))) return requireSymbol(graph, symbolOrPath);
   const path = allowPath(tree, file);
   return { path, name: path, kind: "module", startLine: 1, endLine: toSource(readText(tree, path) ?? "").lines.length };

@@ -43,6 +43,17 @@ test("verify reports failures with their frames, and apply mends them", async ()
   expect(tree.read("src/prices.js")).toBe(PRICES);
 });
 
+test("apply takes a route's handler as its target, and makes no file of that name", async () => {
+  const route = (reply) => `app.get("/users/:id", (req, res) => {\n  res.json(${reply});\n});\n`;
+  const head = 'import express from "express";\nconst app = express();\n';
+  const tree = makeTree({ "api.js": head + route("null") });
+  const result = await keyhole(tree, ["apply", "--target", "GET /users/:id"], {
+    input: `\`\`\`js\n${route("req.params")}\`\`\``,
+  });
+  expect(result.changedFiles).toEqual(["api.js"]);
+  expect(tree.read("api.js")).toBe(head + route("req.params"));
+});
+
 test("verify with no tests is an error, not a pass", async () => {
   expect(await keyhole(makeTree(), ["verify"])).toMatchObject({ exitCode: 1, status: "error" });
 });

@@ -88,11 +88,11 @@ test("markup in a name stays text in a flowchart", async () => {
   expect(mermaid).toContain('n1["#34;#93; #60;b#62;#37;#37;#123;x#125;#37;#37; #95;#95;a#95;#95; #35;1#59;"]');
 });
 
-test("map works with a task and without, and needs a budget", async () => {
+test("map works with a task and without, and has a budget of its own", async () => {
   const tree = makeTree(SHOP);
   expect((await keyhole(tree, ["map", "--budget", "200"])).text).toContain("shop/: cart.py");
   const around = await keyhole(tree, ["map", "the levy is wrong", "--budget", "200"]);
   expect(around.text).toContain("# Around the task, best first\nshop/tax.py\n def Tax.levy()");
   expect(around.tokens).toBeLessThanOrEqual(200);
-  expect((await keyhole(tree, ["map"])).exitCode).toBe(2);
+  expect((await keyhole(tree, ["map"])).text).toContain("shop/: cart.py");
 });
