@@ -11,7 +11,7 @@ interface Syntax {
   query(): Query;
 }
 
-const DEFAULT_TIERING_BUDGET = 1_800_000;
+export const DEFAULT_TIERING_BUDGET = 1_800_000;
 const LATE_TIERING_BUDGET = 2_000_000_000;
 
 let runtime: Promise<typeof import("web-tree-sitter")> | undefined;

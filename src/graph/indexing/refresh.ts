@@ -1,7 +1,7 @@
 import type { Database } from "../../store/database.js";
 import { listFiles, type Skipped } from "../../workspace/listing.js";
 import type { Tree } from "../../workspace/tree.js";
-import { type StoredFile, type Suspect, scan, storedFiles } from "./scan.js";
+import { scan, storedFiles } from "./scan.js";
 
 export interface RefreshOptions {
   /** Counts the files that have to be read. It is not called when there are none. */
@@ -29,45 +29,16 @@ export async function refreshIndex(db: Database, tree: Tree, options: RefreshOpt
   const listing = listFiles(tree);
   const files = storedFiles(db);
   const { suspects, removed } = scan(tree, listing.files, files);
-  const isCurrent = suspects.length + removed.length === 0;
-  const work = isCurrent ? { parsed: 0, resolved: 0 } : await update(db, tree, files, { suspects, removed }, options);
+  let work = { parsed: 0, resolved: 0 };
+  if (suspects.length + removed.length > 0) {
+    // Most refreshes find no change, and need not pay for loading this.
+    const { update } = await import("./update.js");
+    work = await update(db, tree, files, { suspects, removed }, options);
+  }
 
   const skipped = [...listing.skipped];
   for (const { path, skipped: reason } of files.values()) if (reason !== null) skipped.push({ path, reason });
   return { ...totals(db), ...work, skipped: skipped.sort((a, b) => (a.path < b.path ? -1 : 1)) };
-}
-
-async function update(
-  db: Database,
-  tree: Tree,
-  files: Map<string, StoredFile>,
-  { suspects, removed }: { suspects: Suspect[]; removed: StoredFile[] },
-  { onProgress, signal }: RefreshOptions,
-): Promise<{ parsed: number; resolved: number }> {
-  // Most refreshes find no change, and need not pay for loading these.
-  const [{ Writer }, { loadInBatches }, { affectsHttpLinks, filesAffectedBy, link, sourceOf }] = await Promise.all([
-    import("./writer.js"),
-    import("./batches.js"),
-    import("./link.js"),
-  ]);
-  const writer = new Writer(db, files);
-  for (const file of removed) writer.remove(file);
-  let done = 0;
-  let parsed = 0;
-  for await (const batch of loadInBatches(tree, suspects)) {
-    signal?.throwIfAborted();
-    writer.save(batch);
-    done += batch.length;
-    parsed += batch.filter(({ outcome }) => outcome === "parsed").length;
-    onProgress?.(done, suspects.length);
-  }
-  const paths = [...writer.unresolved, ...filesAffectedBy(db, writer.changed)];
-  if (paths.length > 0) await link(db, tree, files, paths, signal);
-  if (writer.hasNewHttpSites || affectsHttpLinks(db, writer.changed)) {
-    const { linkHttp } = await import("./link-http.js");
-    await linkHttp(db, sourceOf(db, tree, files));
-  }
-  return { parsed, resolved: paths.length };
 }
 
 /** Each symbol but a module is the target of one `contains` edge. */

@@ -1,0 +1,22 @@
+import { setFlagsFromString } from "node:v8";
+import { DEFAULT_TIERING_BUDGET } from "../facts/syntax.js";
+
+/** V8 is tuned for programs that run for hours. In a refresh of seconds, a fifth of the time went to its helpers. */
+const FLAGS: [thrifty: string, usual: string][] = [
+  // Inlining multiplies the optimizer's work, and each worker does all of it again.
+  ["--no-turbo-inlining", "--turbo-inlining"],
+  // The workers leave no core for the collector's own threads.
+  ["--no-parallel-scavenge", "--parallel-scavenge"],
+  // Optimizing a grammar is wasted if only a few files use it.
+  ["--wasm-tiering-budget=100000000", `--wasm-tiering-budget=${DEFAULT_TIERING_BUDGET}`],
+];
+
+/** The flags hold for the whole process and its workers, so they are put back when the work ends. */
+export async function withThriftyEngine<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (const [thrifty] of FLAGS) setFlagsFromString(thrifty);
+  try {
+    return await work();
+  } finally {
+    for (const [, usual] of FLAGS) setFlagsFromString(usual);
+  }
+}

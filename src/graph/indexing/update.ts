@@ -1,0 +1,38 @@
+import type { Database } from "../../store/database.js";
+import type { Tree } from "../../workspace/tree.js";
+import { loadInBatches } from "./batches.js";
+import { withThriftyEngine } from "./engine.js";
+import { affectsHttpLinks, filesAffectedBy, link, sourceOf } from "./link.js";
+import type { RefreshOptions } from "./refresh.js";
+import type { StoredFile, Suspect } from "./scan.js";
+import { Writer } from "./writer.js";
+
+/** Parses the files that have changed, then works out the edges that this may have changed. */
+export function update(
+  db: Database,
+  tree: Tree,
+  files: Map<string, StoredFile>,
+  { suspects, removed }: { suspects: Suspect[]; removed: StoredFile[] },
+  { onProgress, signal }: RefreshOptions,
+): Promise<{ parsed: number; resolved: number }> {
+  return withThriftyEngine(async () => {
+    const writer = new Writer(db, files);
+    for (const file of removed) writer.remove(file);
+    let done = 0;
+    let parsed = 0;
+    for await (const batch of loadInBatches(tree, suspects)) {
+      signal?.throwIfAborted();
+      writer.save(batch);
+      done += batch.length;
+      parsed += batch.filter(({ outcome }) => outcome === "parsed").length;
+      onProgress?.(done, suspects.length);
+    }
+    const paths = [...writer.unresolved, ...filesAffectedBy(db, writer.changed)];
+    if (paths.length > 0) await link(db, tree, files, paths, signal);
+    if (writer.hasNewHttpSites || affectsHttpLinks(db, writer.changed)) {
+      const { linkHttp } = await import("./link-http.js");
+      await linkHttp(db, sourceOf(db, tree, files));
+    }
+    return { parsed, resolved: paths.length };
+  });
+}
