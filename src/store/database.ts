@@ -52,13 +52,15 @@ export class Database {
   /** `into` is a table and its columns, as in `edges (source, target)`. */
   insert(into: string, rows: readonly Value[][]): void {
     const tuple = `(${rows[0]?.map(() => "?").join()})`;
-    for (let start = 0; start < rows.length; ) {
-      // Only two statement shapes, so that the statement cache stays small.
-      const count = rows.length - start >= ROWS_PER_INSERT ? ROWS_PER_INSERT : 1;
-      const batch = rows.slice(start, start + count);
-      this.run(`INSERT INTO ${into} VALUES ${batch.map(() => tuple).join()}`, ...batch.flat());
-      start += count;
+    // Only two statement shapes, so that the statement cache stays small.
+    const one = `INSERT INTO ${into} VALUES ${tuple}`;
+    const many = one + `,${tuple}`.repeat(ROWS_PER_INSERT - 1);
+    let start = 0;
+    for (; start + ROWS_PER_INSERT <= rows.length; start += ROWS_PER_INSERT) {
+      // `flat` takes several times as long.
+      this.run(many, ...([] as Value[]).concat(...rows.slice(start, start + ROWS_PER_INSERT)));
     }
+    for (const row of rows.slice(start)) this.run(one, ...row);
   }
 
   /** All of `work` or none of it. A nested call joins the outer transaction. */
