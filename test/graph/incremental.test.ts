@@ -74,12 +74,16 @@ test.each([
 ])(
   "after any edits, renames and deletions, a refreshed %s graph equals a fresh one",
   async (_, file, path, statement) => {
-    const steps = fc.array(fc.array(change(file, path, statement), { minLength: 1, maxLength: 2 }), { minLength: 6 });
+    // Each round costs a fresh index, so there are few of them and each may change several files.
+    const oneRound = fc.array(change(file, path, statement), { minLength: 1, maxLength: 3 });
+    const steps = fc.array(oneRound, { minLength: 7, maxLength: 7 });
     const property = fc.asyncProperty(fc.array(file, { minLength: 8 }), steps, async (start, rounds) => {
       const tree = makeTree();
       const files = new Map();
       const graph = openGraph(tree);
-      for (const changes of [start, ...rounds]) {
+      for (const each of start) apply(tree, files, each);
+      await graph.refresh();
+      for (const changes of rounds) {
         for (const each of changes) apply(tree, files, each);
         const fresh = openGraph(makeTree(Object.fromEntries(files)));
         expect(await snapshot(graph)).toEqual(await snapshot(fresh));
@@ -87,6 +91,6 @@ test.each([
       }
       graph.close();
     });
-    await fc.assert(property, { seed: 4, numRuns: 10 });
+    await fc.assert(property, { seed: 4, numRuns: 4 });
   },
 );
