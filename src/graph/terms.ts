@@ -1,5 +1,5 @@
 import type { ParsedSymbol, SymbolKind } from "./symbol.js";
-import { forEachWord, type Term, termsOfWordAt } from "./words.js";
+import { type Term, termsOf } from "./words.js";
 
 /** Raise this with any change to the layout below or to how words become terms. */
 export const TERMS_FORMAT = 1;
@@ -82,27 +82,36 @@ export function seekTerm({ terms }: TermBlock, term: Term, from = 0): number {
 
 /** A pair for each time that a term occurs: twice the symbol's place, plus one in a name, and then the term. Sorted. */
 function occurrencesIn(path: string, text: string, symbols: ParsedSymbol[]): Int32Array {
-  const pairs: number[] = [];
-  const add = (source: string, where: number) =>
-    forEachWord(source, (start, end) => {
-      for (const term of termsOfWordAt(source, start, end)) pairs.push(where, term);
-    });
-  const lines = text.split("\n");
-  const owners = ownersOf(lines.length, symbols);
-  lines.forEach((line, at) => void add(line, 2 * (owners[at] ?? 0)));
-  symbols.forEach(({ name }, place) => void add(place === 0 ? path.replace(/\.\w+$/, "") : name, 2 * place + 1));
-
-  const occurrences = new Int32Array(pairs);
+  const names = symbols.map(({ name }, place) => (place === 0 ? path.replace(/\.\w+$/, "") : name));
+  const groups = [
+    ...ownedTexts(text, symbols).map(({ place, text }) => ({ where: 2 * place, terms: termsOf(text) })),
+    ...names.map((name, place) => ({ where: 2 * place + 1, terms: termsOf(name) })),
+  ];
+  const occurrences = new Int32Array(2 * groups.reduce((sum, { terms }) => sum + terms.length, 0));
+  let size = 0;
+  for (const { where, terms } of groups) {
+    for (let at = 0; at < terms.length; at++) {
+      occurrences[size++] = where;
+      occurrences[size++] = terms[at] as number;
+    }
+  }
   // As little-endian 64-bit numbers, the pairs sort natively by term and then by place.
   new BigInt64Array(occurrences.buffer).sort();
   return occurrences;
 }
 
-/** Each line belongs to the innermost symbol around it. */
-function ownersOf(lineCount: number, symbols: ParsedSymbol[]): Uint16Array {
-  const owners = new Uint16Array(lineCount);
+/** The text in runs of lines. Each line belongs to the innermost symbol around it. */
+function ownedTexts(text: string, symbols: ParsedSymbol[]): { place: number; text: string }[] {
+  const owners = new Uint16Array((symbols[0]?.endLine ?? 0) + 1);
   for (const [place, { startLine, endLine }] of symbols.entries()) owners.fill(place, startLine - 1, endLine);
-  return owners;
+  const runs = [];
+  for (let line = 0, start = 0, end = 0; end < text.length; line++) {
+    end = text.indexOf("\n", end) + 1 || text.length;
+    if (end < text.length && owners[line + 1] === owners[line]) continue;
+    runs.push({ place: owners[line] ?? 0, text: text.slice(start, end) });
+    start = end;
+  }
+  return runs;
 }
 
 /** Makes one posting of each run of occurrences that share a term and a symbol. */

@@ -6,6 +6,9 @@ const PART = /\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|[\p{sc=Han}\p{sc=Hiragana}\p{sc=K
 /** Longer words are hashes and encoded data. */
 const LONGEST_WORD = 64;
 const CACHE_SLOTS = 2 ** 17;
+/** A slot holds two hashes of a word, which stand in for its letters, then a count and that many terms. */
+const SLOT = { size: 8, head: 3 };
+const FNV = { seed: 0x811c9dc5 | 0, prime: 0x01000193 };
 
 const STOP_WORDS = new Set(
   `a an and are as at be been but by can could do does for from had has have how i if in into is it its me my of on or
@@ -16,8 +19,8 @@ const STOP_WORDS = new Set(
 /** A word's stem as a 32-bit hash, so that the index needs no dictionary. */
 export type Term = number;
 
-/** The last word seen with each hash. Unlike a `Map`, it is searched without first cutting the word from its text. */
-const cache = new Array<{ word: string; terms: readonly Term[] } | undefined>(CACHE_SLOTS);
+/** The terms of recent words. Unlike a `Map`, it is searched without first cutting the word from its text. */
+const cache = new Int32Array(CACHE_SLOTS * SLOT.size);
 
 /** `A-Z`, `a-z`, `_`, and the blocks of Unicode that hold scripts. */
 const isLetter = (code: number) =>
@@ -27,7 +30,7 @@ const isLetter = (code: number) =>
 const isDigit = (code: number) => code >= 0x30 && code <= 0x39;
 
 /** Gives the bounds of each word in the text: a letter, then any letters and digits. */
-export function forEachWord(text: string, visit: (start: number, end: number) => void): void {
+function forEachWord(text: string, visit: (start: number, end: number) => void): void {
   const { length } = text;
   let start = -1;
   for (let at = 0; at < length; at++) {
@@ -48,39 +51,58 @@ export function wordsOf(text: string): string[] {
   return words;
 }
 
-/** The stem of each part of a word and, for a compound, the whole: `getUserNames` gives four terms. */
-export function termsOfWord(word: string): readonly Term[] {
-  return termsOfWordAt(word, 0, word.length);
-}
-
-export function termsOfWordAt(text: string, start: number, end: number): readonly Term[] {
-  if (end - start > LONGEST_WORD) return [];
-  const slot = hash(text, start, end) & (CACHE_SLOTS - 1);
-  const known = cache[slot];
-  if (known?.word.length === end - start && text.startsWith(known.word, start)) return known.terms;
-
-  // A slice is a view of its file's whole text; the copy lets that text be freed.
-  const word = ` ${text.slice(start, end)}`.slice(1);
-  const terms = stemsOf(word).map((stem) => hash(stem, 0, stem.length));
-  cache[slot] = { word, terms };
+/** The stem of each part of each word and, for a compound, the whole: `getUserNames` gives four terms. */
+export function termsOf(text: string): Term[] {
+  const terms: Term[] = [];
+  forEachWord(text, (start, end) => addTerms(terms, text, start, end));
   return terms;
 }
 
-export function termsOf(text: string): Term[] {
-  return wordsOf(text).flatMap(termsOfWord);
+function addTerms(terms: Term[], text: string, start: number, end: number): void {
+  if (end - start > LONGEST_WORD) return;
+  let first = FNV.seed;
+  let second = end - start;
+  for (let at = start; at < end; at++) {
+    const code = text.charCodeAt(at);
+    first = Math.imul(first ^ code, FNV.prime);
+    second = Math.imul(second + code, 0x9e3779b1) ^ (second >>> 15);
+  }
+  const slot = (first & (CACHE_SLOTS - 1)) * SLOT.size;
+  if (cache[slot] === first && cache[slot + 1] === second) {
+    const last = slot + SLOT.head + (cache[slot + 2] as number);
+    for (let at = slot + SLOT.head; at < last; at++) terms.push(cache[at] as number);
+    return;
+  }
+  const found = stemsOf(text.slice(start, end)).map(hash);
+  if (SLOT.head + found.length <= SLOT.size) cache.set([first, second, found.length, ...found], slot);
+  terms.push(...found);
 }
 
 function stemsOf(word: string): string[] {
   const parts = (word.match(PART) ?? []).map((part) => part.toLowerCase());
-  const stems = parts.filter((part) => part.length > 1 && !STOP_WORDS.has(part)).map(stemmer);
+  const stems = parts.filter((part) => part.length > 1 && !STOP_WORDS.has(part)).map(stemOf);
   const whole = word.toLowerCase().replaceAll("_", "");
   if (parts.length > 1 || (/\d/.test(word) && whole.length > 1)) stems.push(whole);
   return stems;
 }
 
+const knownStems = new Map<string, string>();
+
+/** The stemmer is slow, and changes only a word that ends in a Latin letter. Compounds repeat their parts. */
+function stemOf(part: string): string {
+  if (part.charCodeAt(part.length - 1) > 0x7a) return part;
+  let stem = knownStems.get(part);
+  if (stem === undefined) {
+    if (knownStems.size >= CACHE_SLOTS) knownStems.clear();
+    stem = stemmer(part);
+    knownStems.set(part, stem);
+  }
+  return stem;
+}
+
 /** FNV-1a, signed so that it stays a small integer in V8. */
-function hash(text: string, start: number, end: number): Term {
-  let value = 0x811c9dc5 | 0;
-  for (let at = start; at < end; at++) value = Math.imul(value ^ text.charCodeAt(at), 0x01000193);
+function hash(text: string): Term {
+  let value = FNV.seed;
+  for (let at = 0; at < text.length; at++) value = Math.imul(value ^ text.charCodeAt(at), FNV.prime);
   return value;
 }

@@ -17,11 +17,16 @@ import type { Reader } from "../../facts/reader.js";
 import { childrenOf, field } from "../../facts/syntax.js";
 import { type ChainReader, each, words } from "../language.js";
 
+/** Most attributes are just names and dots, and reading those as text spares many calls into the parser. */
+const PLAIN_DOTTED = /^(?!True\.|False\.|None\.)[A-Za-z_]\w*(\.(?!__class__)\w+)+$/;
+
 const orElse = (first: Chain, second: Chain) => (first === UNKNOWN ? second : first);
 
 export const chains: Record<string, ChainReader> = {
   identifier: (node, reader) => reader.text(node),
   attribute(node, reader) {
+    const text = reader.text(node);
+    if (PLAIN_DOTTED.test(text)) return text.replaceAll(".", " ");
     const object = reader.chain(field(node, "object"));
     const name = reader.text(field(node, "attribute"));
     return name === "__class__" ? classOf(object) : member(object, name);
