@@ -25,6 +25,20 @@ const MOST_QUOTED_FAILURES = 3;
 const MOST_CHARACTERS = 20_000;
 const CODE_LINE = /^(\t| {4}|\s*(>>>|\.\.\.|\$|In \[\d+\]:|File "|at |from \S+ import|import |def |class ))|[;{}]\s*$/;
 
+/** A line of a list of installed versions. */
+const VERSION_LINE = /^\W*[\w .()-]{1,40}[:=\s]\W*(v?\d+\.\d+\S*|None)\W*$/;
+
+/** The words of any bug report. Code seldom has them, so their rarity there would make them look telling. */
+const REPORT_TERMS = new Set(
+  termsOf(`actual actually additional also anyone appear behavior behaviour believe bug cause com comment consider correct
+    correctly currently describe description detail doesn don easy else even example expect feature fine fix following get
+    github great guess happen happy hello help here hi however https idea incorrect instead issue just know last like look
+    make maybe might minimal modified most need nice no not notice now occur only output outcome please possible pr probably
+    problem propose really recent reproduce response result same screenshot see seem since solution some something step
+    still suggest summary sure thank think traceback try unexpected use version very want way why work wrong`),
+);
+const REPORT_TERM_WEIGHT = 0.25;
+
 export function textOfQuery({ task, failures = [] }: Query): QueryText {
   const ends =
     task.length > MOST_CHARACTERS ? [task.slice(0, MOST_CHARACTERS / 2), task.slice(-MOST_CHARACTERS / 2)] : [task];
@@ -39,7 +53,7 @@ export function textOfQuery({ task, failures = [] }: Query): QueryText {
   let isFenced = false;
   for (const line of body) {
     if (/^\s*(```|~~~)[^`]*$/.test(line)) isFenced = !isFenced;
-    else (isFenced || CODE_LINE.test(line) ? code : prose).push(line);
+    else if (!VERSION_LINE.test(line)) (isFenced || CODE_LINE.test(line) ? code : prose).push(line);
   }
   return { title, prose: prose.join("\n"), code: code.join("\n"), all: [title, ...prose, ...code].join("\n") };
 }
@@ -48,7 +62,9 @@ export function textOfQuery({ task, failures = [] }: Query): QueryText {
 export function weighTerms(text: string): Map<Term, number> {
   const counts = new Map<Term, number>();
   for (const term of termsOf(text)) counts.set(term, (counts.get(term) ?? 0) + 1);
-  return new Map([...counts].map(([term, count]) => [term, 1 + Math.log(count)]));
+  const weigh = (term: Term, count: number) =>
+    (1 + Math.log(count)) * (REPORT_TERMS.has(term) ? REPORT_TERM_WEIGHT : 1);
+  return new Map([...counts].map(([term, count]) => [term, weigh(term, count)]));
 }
 
 export function queryTerms({ title, all }: QueryText): TermWeights {

@@ -13,7 +13,8 @@ export async function map(call: Call<TaskFlags & { budget: number }>): Promise<A
   const hasTask = call.args[0] !== undefined || call.flags.taskFile !== undefined;
   const task = hasTask ? await readTask(call) : undefined;
   return withFreshGraph(call, async (graph) => {
-    const ranked = task === undefined ? [] : await search(graph, { task }, { ...(await searchOptions(call)), top: MOST_RANKED });
+    const ranked =
+      task === undefined ? [] : await search(graph, { task }, { ...(await searchOptions(call)), top: MOST_RANKED });
     const drawn = await drawMap(graph, call.flags.budget, ranked);
     return { json: drawn, text: plain(drawn.text) };
   });

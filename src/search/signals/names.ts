@@ -4,6 +4,8 @@ import { perScene } from "../scene.js";
 import { lastName, ownerName, type Signal, Tally } from "../signal.js";
 
 const NOMINEES = 40;
+/** A task names a class, and the fix is in a method that shares no word with it. */
+const OWNERS = { count: 4, members: 15 };
 
 export const namedSymbols = perScene(({ graph, text }) => {
   const symbols = new Tally<number>();
@@ -19,7 +21,19 @@ export const namedSymbols = perScene(({ graph, text }) => {
 
 /** The symbols that the task names, their members and their files. */
 export const names: Signal = {
-  nominate: (scene) => namedSymbols(scene).symbols.best(NOMINEES),
+  nominate(scene) {
+    const named = namedSymbols(scene).symbols.best(NOMINEES);
+    const classes = named.filter((id) => scene.graph.symbol(id)?.kind === "class").slice(0, OWNERS.count);
+    const members = (id: number) => scene.graph.edgesFrom(id).filter(({ kind }) => kind === "contains");
+    return [
+      ...named,
+      ...classes.flatMap((id) =>
+        members(id)
+          .slice(0, OWNERS.members)
+          .map(({ target }) => target),
+      ),
+    ];
+  },
 
   measure(scene, candidates) {
     const { symbols, owners, files } = namedSymbols(scene);

@@ -1,5 +1,6 @@
 import { lexical } from "../lexical.js";
 import { roleOf } from "../roles.js";
+import { sourceOf } from "../scene.js";
 import { lastName, ownerName, type Signal } from "../signal.js";
 
 /** Folders that, by wide convention, hold code that is not the product. */
@@ -8,6 +9,8 @@ const SIDE_FOLDER =
 
 /** Rust keeps unit tests in a module inside the file that they test. */
 const INLINE_TEST = /^tests?\./;
+
+const BRANCH = /^[\s}]*(if|elif|else|for|while|case|match|except|catch)\b/gm;
 
 /** What a symbol is, whatever the task: long functions in the product's own source change most. */
 export const shape: Signal = {
@@ -29,6 +32,7 @@ export const shape: Signal = {
         isConstructor: +/^(__init__|__new__|constructor|new|initialize|__construct)$/.test(lastName(symbol)),
         lines: runs ? Math.log(endLine - startLine + 1) : 0,
         terms: runs ? Math.log1p(file?.block.lengths[symbol.id - file.firstSymbolId] ?? 0) : 0,
+        branches: runs ? Math.log1p(sourceOf(scene, symbol).match(BRANCH)?.length ?? 0) : 0,
         fileTerms: Math.log1p(file?.length ?? 0),
         fileSymbols: Math.log1p(file?.block.lengths.length ?? 0),
       };

@@ -6,8 +6,8 @@ import { type TermWeights, weighTerms } from "../query.js";
 import { byCandidate, fileStem, largest, lastName, ownerName, relative, type Signal } from "../signal.js";
 
 const NOMINEES = { source: 160, other: 6 };
-/** The likeliest files also put forward their own best symbols, however the rest of the tree scores. */
-const FROM_BEST_FILES = { files: 12, symbols: 6 };
+/** The likeliest files also put forward this many of their own best symbols, however the rest of the tree scores. */
+const FROM_BEST_FILES = [30, 24, 18, 12, 10, 8, 6, 6, 6, 6, 6, 6, 4, 4, 4, 4];
 
 /** Fielded BM25 over symbols and files: for the whole query, and for its title, prose and code apart. */
 export const words: Signal = {
@@ -18,7 +18,7 @@ export const words: Signal = {
     const bestFiles = lexical(scene)
       .files.filter(({ role, path, score }) => role === "source" && score.file > 0 && within(path))
       .sort((a, b) => b.score.file - a.score.file)
-      .slice(0, FROM_BEST_FILES.files);
+      .slice(0, FROM_BEST_FILES.length);
     const matches = [
       ...source,
       ...bestMatches(scene, "test", others, within),
@@ -103,10 +103,10 @@ export const words: Signal = {
   },
 };
 
-function bestSymbolsOf({ firstSymbolId, score }: ScoredFile): number[] {
+function bestSymbolsOf({ firstSymbolId, score }: ScoredFile, rank: number): number[] {
   const scored = Array.from(score.symbols, (own, place) => ({ own, id: firstSymbolId + place }));
   const best = scored.filter(({ own }) => own > 0).sort((a, b) => b.own - a.own);
-  return best.slice(0, FROM_BEST_FILES.symbols).map(({ id }) => id);
+  return best.slice(0, FROM_BEST_FILES[rank]).map(({ id }) => id);
 }
 
 /** The logarithm of a score's place, which tells first from fifth better than the score does. */
