@@ -1,5 +1,8 @@
+export type { Call } from "./agent/action.js";
 export type { RunEvent, RunReport } from "./agent/events.js";
+export type { Hook } from "./agent/hooks.js";
 export { type ResumeOptions, type RunOptions, resumeRun, startRun } from "./agent/run.js";
+export type { Telemetry } from "./agent/telemetry.js";
 export { type Pack, packContext } from "./context/pack.js";
 export { type ErrorKind, KeyholeError } from "./errors.js";
 export { type Graph, type IndexSummary, openGraph } from "./graph/graph.js";

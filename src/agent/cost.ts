@@ -1,25 +1,50 @@
-import type { Model, Usage } from "../model/model.js";
-import type { Cost } from "./steps.js";
+import { z } from "zod";
+import type { Usage } from "../model/model.js";
+import { type Sections, sections } from "./records.js";
 
-export const NO_COST: Cost = {
-  modelCalls: 0,
-  episodes: 0,
-  promptTokens: 0,
-  cachedTokens: 0,
-  completionTokens: 0,
-  peakPromptTokens: 0,
-};
+const count = z.number().default(0);
+
+export const costSchema = z.object({
+  modelCalls: count,
+  episodes: count,
+  promptTokens: count,
+  cachedTokens: count,
+  completionTokens: count,
+  peakPromptTokens: count,
+  /** Of the requests that go on with an episode. */
+  laterPromptTokens: count,
+  laterCachedTokens: count,
+  actions: count,
+  usefulActions: count,
+  sections: sections.default({}),
+});
+
+export type Cost = z.infer<typeof costSchema>;
+
+export const NO_COST: Cost = costSchema.parse({});
 
 export function addCost(total: Cost, more: Partial<Cost>): Cost {
-  const part = { ...NO_COST, ...more };
+  const { sections = {}, peakPromptTokens = 0, ...counts } = more;
+  const { sections: earlier, ...sums } = total;
   return {
-    modelCalls: total.modelCalls + part.modelCalls,
-    episodes: total.episodes + part.episodes,
-    promptTokens: total.promptTokens + part.promptTokens,
-    cachedTokens: total.cachedTokens + part.cachedTokens,
-    completionTokens: total.completionTokens + part.completionTokens,
-    peakPromptTokens: Math.max(total.peakPromptTokens, part.peakPromptTokens),
+    ...addUp(sums, counts),
+    peakPromptTokens: Math.max(total.peakPromptTokens, peakPromptTokens),
+    sections: addUp(earlier, sections),
   };
+}
+
+export function addUp<Counts extends Sections>(total: Counts, more: Partial<Counts>): Counts {
+  const sums = Object.entries(more).map(([name, amount = 0]) => [name, (total[name] ?? 0) + amount]);
+  return { ...total, ...Object.fromEntries(sums) };
+}
+
+/** What one model call costs. Its prompt's exact size is shared out among the sections by their estimated sizes. */
+export function costOfCall(usage: Usage, estimated: Sections): Partial<Cost> {
+  const scale = usage.promptTokens / Object.values(estimated).reduce((sum, tokens) => sum + tokens, 0);
+  const shares = Object.entries(estimated).flatMap(([name, tokens]) =>
+    tokens > 0 ? [[name, Math.round(tokens * scale)]] : [],
+  );
+  return { ...usage, modelCalls: 1, peakPromptTokens: usage.promptTokens, sections: Object.fromEntries(shares) };
 }
 
 /** Adds up what the step in flight spends. */
@@ -39,32 +64,6 @@ export function createMeter(): Meter {
       const taken = sum;
       sum = NO_COST;
       return taken;
-    },
-  };
-}
-
-/** The same model, with every call counted. */
-export function metered(model: Model, meter: Meter): Model {
-  const { id, baseUrl, parameters, scorer } = model;
-  const count = async <Answer extends { usage: Usage }>(call: Promise<Answer>) => {
-    const answer = await call;
-    meter.add({ ...answer.usage, modelCalls: 1, peakPromptTokens: answer.usage.promptTokens });
-    return answer;
-  };
-  return {
-    id,
-    baseUrl,
-    // An overflow can reveal that the server's window is smaller than it said.
-    get window() {
-      return model.window;
-    },
-    parameters,
-    countTokens: (messages) => model.countTokens(messages),
-    chat: (request) => count(model.chat(request)),
-    close: () => model.close(),
-    scorer: scorer && {
-      score: (...args) => count(scorer.score(...args)),
-      finishLine: (...args) => count(scorer.finishLine(...args)),
     },
   };
 }

@@ -1,69 +1,42 @@
-import type { Attempt } from "./attempts.js";
-import { effortKey, openFailures, type Round, type RunState, suspectKey } from "./state.js";
-import type { Candidate, Suspect } from "./steps.js";
+import type { Attempt } from "./harness-led/attempts.js";
+import { type HarnessMove, harnessMove } from "./harness-led/decide.js";
+import { type ModelMove, modelMove } from "./model-led/decide.js";
+import type { Ending } from "./records.js";
+import type { Route } from "./routes.js";
+import type { Lead, RunState } from "./state.js";
 
-export type Ending = "verified" | "unverified" | "stopped" | "failed";
+export type Finish = { kind: "finish"; status: Ending };
+export type Move = { kind: "survey" } | { kind: "relieve"; stalled: Lead } | HarnessMove | ModelMove | Finish;
 
-export type Move =
-  | { kind: "survey" }
-  | { kind: "rank" }
-  | { kind: "propose"; attempt: Attempt; suspect: Suspect }
-  | { kind: "try"; candidate: Candidate; settle: boolean }
-  | { kind: "check" }
-  | { kind: "finish"; status: Ending };
-
+/** What holds for a whole run. */
 export interface Rules {
+  route: Route;
+  /** Who leads, and who takes over after a stall: with failing tests to fix, and without. */
+  leads: { withGoal: Lead[]; withoutGoal: Lead[] };
   /** The kinds of attempt that this model can make, in the order to use them. */
   attempts: Attempt[];
   /** The run's count of model calls may not pass this. */
   callLimit: number;
+  resetsEveryStep: boolean;
 }
-
-/** How many more candidates to test, hoping for a whole fix, before settling for a partial one. */
-const PATIENCE = 80;
 
 export function decide(state: RunState, rules: Rules): Move {
-  const { round } = state;
-  if (!state.surveyed) return { kind: "survey" };
-  if (state.kept > 0 && openFailures(state).length === 0) {
-    return { kind: "finish", status: state.goal.length > 0 ? "verified" : "unverified" };
-  }
+  if (!state.surveyed && rules.route.changes) return { kind: "survey" };
+  const [lead, relief] = leadsLeft(state, rules);
+  const move = lead === "harness" ? harnessMove(state, rules) : modelMove(state, rules);
 
-  const [candidate] = round.queue;
-  if (candidate) return { kind: "try", candidate, settle: false };
-  if (!round.suspects) return { kind: "rank" };
-
-  const isPatient = !round.reserve || state.tested - round.reserve.foundAt < PATIENCE;
-  const proposal = isPatient && state.cost.modelCalls < rules.callLimit ? nextProposal(state, rules) : undefined;
-  if (proposal) return proposal;
-  if (round.reserve) return { kind: "try", candidate: round.reserve.candidate, settle: true };
-  if (!state.checked) return { kind: "check" };
-  return { kind: "finish", status: state.kept > 0 ? "stopped" : "failed" };
+  // The model can go on from the harness's edits, but the harness knows the tests only as they were before the model's.
+  const hasStalled =
+    move.kind === "finish" && (move.status === "failed" || (move.status === "stopped" && lead === "harness"));
+  return hasStalled && lead && relief && callsLeft(state, rules) > 0 ? { kind: "relieve", stalled: lead } : move;
 }
 
-function nextProposal(state: RunState, { attempts }: Rules): Move | undefined {
-  const { mend, suspects = [] } = state.round;
-  const mender = attempts.find(({ name }) => name === mend?.candidate.attempt);
-  if (mend && mender) {
-    const key = suspectKey(mend.candidate.suspect);
-    const suspect = suspects.find((one) => suspectKey(one) === key) ?? { ...mend.candidate.suspect, ran: [] };
-    return { kind: "propose", attempt: mender, suspect };
-  }
-  // Only a failing test can tell a cheap guess from a fix.
-  for (const attempt of attempts.filter(({ cheap }) => !cheap || state.goal.length > 0)) {
-    const suspect = nextSuspect(state.round, attempt);
-    if (suspect) return { kind: "propose", attempt, suspect };
-  }
-  return undefined;
+export function callsLeft({ cost }: RunState, { callLimit }: Rules): number {
+  return callLimit - cost.modelCalls;
 }
 
-/** A suspect's promise falls with its rank and with each turn that it has had, so a stall moves on by itself. */
-function nextSuspect({ suspects = [], efforts }: Round, attempt: Attempt): Suspect | undefined {
-  const taken = Object.values(efforts).reduce((sum, one) => sum + (one.attempt === attempt.name ? one.turns : 0), 0);
-  if (taken >= attempt.turns) return undefined;
-  const open = suspects.flatMap((suspect, rank) => {
-    const { turns = 0, spent = false } = efforts[effortKey(attempt.name, suspectKey(suspect))] ?? {};
-    return spent ? [] : [{ suspect, doubt: (rank + 1) * (turns + 1) ** attempt.fade }];
-  });
-  return open.sort((a, b) => a.doubt - b.doubt)[0]?.suspect;
+function leadsLeft({ goal, stalled }: RunState, { leads }: Rules): Lead[] {
+  const all = goal.length > 0 ? leads.withGoal : leads.withoutGoal;
+  const left = all.filter((lead) => !stalled.includes(lead));
+  return left.length > 0 ? left : all;
 }

@@ -1,24 +1,30 @@
 import type { Message, ModelEvent, Usage } from "../model/model.js";
 import type { TestReport } from "../verify/report.js";
 import type { Move } from "./decide.js";
+import type { Ending, Sections } from "./records.js";
 import type { Step } from "./steps.js";
+import type { Telemetry } from "./telemetry.js";
 
 /** Everything that a run tells the outside. All but `text`, `progress` and `waiting` also go to `events.jsonl`. */
 export type RunEvent =
   | ModelEvent
-  | { type: "start"; runId: string; task: string; model: string; window: number; test?: string }
-  | { type: "move"; step: number; move: Move["kind"]; attempt?: string; suspect?: string }
-  | { type: "prompt"; messages: Message[]; tokens: number; window: number }
+  | { type: "start"; runId: string; task: string; route: string; model: string; window: number; test?: string }
+  | { type: "move"; step: number; move: Move["kind"]; attempt?: string; suspect?: string; item?: string }
+  | { type: "prompt"; messages: Message[]; tokens: number; window: number; sections: Sections; subAgent?: string }
   | { type: "text"; text: string }
-  | { type: "reply"; text: string; finish: "stop" | "length"; usage: Usage }
+  | { type: "reply"; text: string; finish: "stop" | "length"; usage: Usage; subAgent?: string }
+  | { type: "check"; command: string; passed: boolean }
   | ({ type: "tests"; passed: number; failed: number } & Pick<TestReport, "scope" | "status" | "seconds">)
   | ({ type: "step"; step: number } & Step)
   | { type: "end"; report: RunReport };
 
 export interface RunReport {
   runId: string;
-  status: "verified" | "unverified" | "stopped" | "failed" | "interrupted";
+  status: Ending | "interrupted";
+  route: string;
   changedFiles: string[];
+  /** The answer to a question, or the model's last word on its change. */
+  answer?: string;
   steps: number;
   modelCalls: number;
   resets: number;
@@ -30,6 +36,8 @@ export interface RunReport {
   model: string;
   /** Candidate edits that were applied and tested. */
   candidates: number;
+  plan: { text: string; done: boolean }[];
+  telemetry: Telemetry;
   /** Tests that fail as the tree now stands. They all failed before the run too. */
   stillFailing: string[];
   seconds: number;

@@ -1,69 +1,69 @@
 import { symbolLabel } from "../graph/symbol.js";
-import { keepChange } from "../memory/journal.js";
-import { addStep, readSteps } from "../memory/runs.js";
-import { decide, type Ending, type Move } from "./decide.js";
-import { check } from "./moves/check.js";
-import { propose } from "./moves/propose.js";
-import { rank } from "./moves/rank.js";
-import { survey } from "./moves/survey.js";
-import { tryCandidate } from "./moves/try.js";
+import type { NewEntry } from "../memory/entries.js";
+import { latestChange } from "../memory/journal.js";
+import { decide, type Finish, type Move } from "./decide.js";
+import { check } from "./harness-led/check.js";
+import { propose } from "./harness-led/propose.js";
+import { rank } from "./harness-led/rank.js";
+import { tryCandidate } from "./harness-led/try.js";
+import { act } from "./model-led/act.js";
+import { conclude } from "./model-led/conclude.js";
+import { explore } from "./model-led/explore.js";
+import { handOff } from "./model-led/handoff.js";
+import { prove } from "./model-led/prove.js";
+import { review } from "./model-led/review.js";
+import { verify } from "./model-led/verify.js";
+import type { Ending } from "./records.js";
 import type { Run } from "./run-context.js";
-import { advance, initialState, type RunState } from "./state.js";
-import { type Result, stepSchema } from "./steps.js";
+import { advance, type RunState } from "./state.js";
+import type { Result } from "./steps.js";
+import { survey } from "./survey.js";
 
-/** What a move did. A change that it leaves on trial becomes the user's only when the step is committed. */
-export type Done = Result & { keep?: number };
+/** What a move did. The changes that it leaves on trial, and what it learned, last only if its step is committed. */
+export type Done = Result & { keep?: number[]; learned?: NewEntry[] };
 
 /** Takes steps until the run ends. Killing the process loses at most the step in flight. */
-export async function loop(run: Run, start: RunState): Promise<Ending> {
+export async function loop(run: Run, start: RunState): Promise<{ status: Ending; state: RunState }> {
   for (let state = start; ; ) {
     run.signal?.throwIfAborted();
     const move = decide(state, run.rules);
-    if (move.kind === "finish") return move.status;
+    if (move.kind === "finish") return { status: move.status, state };
     announce(run, state, move);
-    state = commit(run, state, await act(run, state, move));
+    // A try follows the proposal that refreshed the graph, and there are hundreds of them.
+    if (move.kind !== "try") await run.refresh();
+    state = commit(run, state, await make(run, state, move));
   }
 }
 
-async function act(run: Run, state: RunState, move: Exclude<Move, { kind: "finish" }>): Promise<Done> {
-  // A try follows the proposal that refreshed the graph, and there are hundreds of them.
-  if (move.kind === "try") return tryCandidate(run, state, move);
-  await run.graph.refresh({
-    signal: run.signal,
-    onProgress: (done, total) => run.emit({ type: "progress", label: "Indexing", done, total }),
-  });
-  return move.kind === "propose" ? propose(run, state, move) : { survey, rank, check }[move.kind](run, state);
+async function make(run: Run, state: RunState, move: Exclude<Move, Finish>): Promise<Done> {
+  switch (move.kind) {
+    case "propose":
+      return propose(run, state, move);
+    case "try":
+      return tryCandidate(run, state, move);
+    case "relieve":
+      return { move: "relieve", stalled: move.stalled, mark: latestChange(run.memory, run.id) };
+    default:
+      return { survey, rank, check, explore, act, review, verify, handOff, prove, conclude }[move.kind](run, state);
+  }
 }
 
-export function commit(run: Run, state: RunState, { keep, ...result }: Done): RunState {
+export function commit(run: Run, state: RunState, { keep = [], learned = [], ...result }: Done): RunState {
   const step = { result, cost: run.meter.take() };
-  run.memory.db.transaction(() => {
-    if (keep !== undefined) keepChange(run.memory, keep);
-    addStep(run.memory, run.id, step);
-  });
+  run.store(step, keep, learned);
   run.emit({ type: "step", step: state.steps + 1, ...step });
   return advance(state, step);
 }
 
-export function loadState(memory: Run["memory"], { id, task }: { id: string; task: string }): RunState {
-  return readSteps(memory, id).reduce<RunState>(
-    (state, step) => advance(state, stepSchema.parse(step)),
-    initialState(task),
-  );
-}
-
 function announce(run: Run, state: RunState, move: Move): void {
-  const about =
-    move.kind === "propose"
-      ? { attempt: move.attempt.name, suspect: move.suspect }
-      : move.kind === "try"
-        ? move.candidate
-        : undefined;
+  const proposal = move.kind === "propose" ? { attempt: move.attempt.name, suspect: move.suspect } : undefined;
+  const about = move.kind === "try" ? move.candidate : proposal;
   run.emit({
     type: "move",
     step: state.steps + 1,
     move: move.kind,
     attempt: about?.attempt,
     suspect: about && symbolLabel(about.suspect),
+    item: state.work.items[state.work.current ?? -1]?.text,
   });
 }

@@ -1,11 +1,15 @@
 import type { Graph } from "../graph/graph.js";
+import type { NewEntry } from "../memory/entries.js";
 import type { Memory } from "../memory/memory.js";
-import type { Model } from "../model/model.js";
+import type { Embedder } from "../model/embed/open.js";
 import type { SearchOptions } from "../search/search.js";
 import type { Settings } from "../settings/schema.js";
+import type { Asker } from "./consult.js";
 import type { Meter } from "./cost.js";
 import type { Rules } from "./decide.js";
 import type { RunEvent } from "./events.js";
+import type { Hook } from "./hooks.js";
+import type { Step } from "./steps.js";
 import type { Tester } from "./tester.js";
 
 /** Where a run starts looking, and where it may edit. */
@@ -14,19 +18,42 @@ export interface Bounds {
   scope?: string;
 }
 
+/** How a run reaches whoever started it. */
+export interface Host {
+  onEvent?(event: RunEvent): void;
+  /** Aborting ends the run as `interrupted`, with the step in flight taken back. */
+  signal?: AbortSignal;
+  /** Returns the plan to follow, as given or edited, or undefined to refuse it. By default every plan is approved. */
+  reviewPlan?(items: string[]): Promise<string[] | undefined>;
+  /** Asked about a command that the model made up and no `allow` rule covers. By default each is refused. */
+  approveCommand?(command: string): Promise<boolean>;
+  /** These run after the hooks in the settings. */
+  hooks?: Hook[];
+}
+
 /** What the moves of a run work with. What they learn goes into its steps, never in here. */
-export interface Run extends Bounds {
+export interface Run extends Bounds, Asker {
   id: string;
   graph: Graph;
   memory: Memory;
-  model: Model;
   meter: Meter;
-  /** Undefined if the tree has no test command. */
-  tester?: Tester;
   settings: Settings;
+  rules: Rules;
+  host: Host;
   /** The policy's signals, the ranker and the embedder. */
   search: SearchOptions;
-  rules: Rules;
-  signal?: AbortSignal;
-  emit(event: RunEvent): void;
+  /** For recalling by meaning. */
+  embedder?: Embedder;
+  /** Undefined while the tree has no test command. */
+  tester(): Tester | undefined;
+  /** The file for a log of the step in flight. */
+  logFile(kind: string): string;
+  /** Brings the graph up to date, with its learned links. */
+  refresh(): Promise<void>;
+  /** The graph of an installed dependency, if there is one of that name. */
+  dependency(name: string): Promise<Graph | undefined>;
+  /** Has a sub-agent answer a question in at most this many model calls. */
+  delegate(question: string, calls: number): Promise<string>;
+  /** Commits a step, with its changes and what it learned. */
+  store(step: Step, changes: number[], learned: NewEntry[]): void;
 }

@@ -7,12 +7,15 @@ import { openModel } from "../model/open.js";
 import { setUpSearch } from "../search/setup.js";
 import { loadSettings } from "../settings/load.js";
 import { type Settings, settingsSchema } from "../settings/schema.js";
-import { findSuite } from "../verify/suite.js";
+import { findSuite, type Suite } from "../verify/suite.js";
 import type { Tree } from "../workspace/tree.js";
 import { checkBounds } from "./bounds.js";
-import { drive, type Equipment, type Host } from "./drive.js";
+import { drive } from "./drive.js";
+import type { Equipment } from "./equip.js";
 import type { RunReport } from "./events.js";
-import type { Bounds } from "./run-context.js";
+import { possibleLeads, requireUsableWindow } from "./leads.js";
+import { chooseRoute, type Route } from "./routes.js";
+import type { Bounds, Host } from "./run-context.js";
 import type { Result } from "./steps.js";
 
 export interface RunOptions extends Bounds, Host {
@@ -29,12 +32,9 @@ export interface ResumeOptions extends RunOptions {
   message?: string;
 }
 
-/** Below this the instructions, a failure and a short function do not fit together with the reply. */
-const SMALLEST_WINDOW = 1024;
-
-/** What `resume` reuses. The API key is never stored. */
+/** What `resume` reuses. The API key is never stored, and what may be run is read afresh. */
 const setupSchema = z.object({
-  settings: settingsSchema.omit({ apiKey: true, maxSteps: true }).strip(),
+  settings: settingsSchema.omit({ apiKey: true, maxSteps: true, allow: true, hooks: true }).strip(),
   file: z.string().optional(),
   scope: z.string().optional(),
 });
@@ -42,7 +42,7 @@ const setupSchema = z.object({
 export async function startRun(tree: Tree, task: string, options: RunOptions): Promise<RunReport> {
   if (task.trim() === "") throw new KeyholeError("input", "The task is empty. Say what should change.");
   return withWriter(tree, noticeTo(options), (memory) =>
-    withEquipment(tree, options, (equipment) => {
+    withEquipment(tree, task, options, (equipment) => {
       const record = createRun(memory, "run", task, setupOf(equipment));
       return drive(memory, record, equipment, options, []);
     }),
@@ -52,7 +52,7 @@ export async function startRun(tree: Tree, task: string, options: RunOptions): P
 export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport> {
   return withWriter(tree, noticeTo(options), (memory) => {
     const record = findRun(memory, options.runId, ({ kind }) => kind === "run");
-    const hasEnded = ["verified", "unverified"].includes(record.status);
+    const hasEnded = ["verified", "unverified", "answered"].includes(record.status);
     if (record.kind !== "run" || record.status === "undone" || (hasEnded && options.message)) {
       throw new KeyholeError("input", `Run ${record.id} is ${record.status} and cannot go on. Start a new run.`);
     }
@@ -67,10 +67,12 @@ export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport
       scope: options.scope ?? stored.scope,
       settings: { ...stored.settings, ...otherModel, ...given },
     };
-    return withEquipment(tree, resumed, (equipment) => {
+    return withEquipment(tree, record.task, resumed, (equipment) => {
       const news: Result[] = [];
-      if (record.status === "failed" || equipment.suite?.command !== stored.settings.test)
-        news.push({ move: "retest" });
+      // Tests that the run itself has written are no reason to start again.
+      const hasOtherTests = equipment.suite?.command !== stored.settings.test && (stored.settings.test || given.test);
+      if (record.status === "failed" || record.status === "stopped") news.push({ move: "reopen" });
+      if (record.status === "failed" || hasOtherTests) news.push({ move: "retest" });
       if (options.message) news.push({ move: "steer", message: options.message });
       setRunSetup(memory, record.id, setupOf(equipment));
       return drive(memory, record, equipment, options, news);
@@ -79,16 +81,22 @@ export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport
 }
 
 /** Checks all that can be checked, and asks, before the model is opened: that can mean a long download. */
-async function withEquipment(tree: Tree, options: RunOptions, work: (equipment: Equipment) => Promise<RunReport>) {
+async function withEquipment(
+  tree: Tree,
+  task: string,
+  options: RunOptions,
+  work: (equipment: Equipment) => Promise<RunReport>,
+) {
   const settings = loadSettings(tree.root, options.settings);
   const bounds = checkBounds(tree, options);
   const { signals } = policyNamed(settings.policy);
+  const route = chooseRoute(task, settings.route);
+  const leads = possibleLeads(route, settings.lead);
   const suite = findSuite(tree, settings.test);
-  if (settings.window !== undefined) requireUsableWindow(settings.window, "input");
+  if (settings.window !== undefined) requireUsableWindow(settings.window, "input", leads);
 
-  const tests = suite ? ` and run \`${suite.command}\`` : "";
-  const server = settings.baseUrl ? `, showing its code to ${settings.baseUrl}` : "";
-  if (!(await options.confirm(`Let Keyhole edit ${tree.root}${tests}${server}?`))) {
+  const question = consentNeeded(tree, route, settings, suite, options);
+  if (question && !(await options.confirm(question))) {
     throw new KeyholeError("refused", "The run was not approved, and nothing was changed.");
   }
 
@@ -98,25 +106,30 @@ async function withEquipment(tree: Tree, options: RunOptions, work: (equipment: 
     signal: options.signal,
   });
   try {
-    requireUsableWindow(model.window, "model");
-    const search = { ...(await setUpSearch(tree, settings, noticeTo(options), options.signal)), signals };
-    return await work({ settings, bounds, search, suite, model });
+    requireUsableWindow(model.window, "model", leads);
+    const { search, embedder } = await setUpSearch(tree, settings, noticeTo(options), options.signal);
+    return await work({ settings, route, bounds, search: { ...search, signals }, embedder, suite, model });
   } finally {
     await model.close();
   }
 }
 
-export function requireUsableWindow(window: number, kind: "input" | "model"): void {
-  if (window >= SMALLEST_WINDOW) return;
-  throw new KeyholeError(
-    kind,
-    `A window of ${window} tokens is too small. The least that works is ${SMALLEST_WINDOW}.`,
-  );
+/** A question changes nothing, so it needs no consent, unless settings files add a server or a command to it. */
+function consentNeeded(tree: Tree, route: Route, settings: Settings, suite: Suite | undefined, given: RunOptions) {
+  const commands = [
+    ...(route.changes && suite ? [suite.command] : []),
+    ...settings.hooks.map(({ command }) => command),
+  ];
+  if (!route.changes && commands.length === 0 && settings.baseUrl === given.settings?.baseUrl) return undefined;
+  const checks = route.changes && !suite ? ["its type checker, build or tests"] : [];
+  const running = [...commands.map((command) => `\`${command}\``), ...checks].join(", ");
+  const server = settings.baseUrl ? `, showing its code to ${settings.baseUrl}` : "";
+  return `Let Keyhole ${route.changes ? "edit" : "read"} ${tree.root}${running && ` and run ${running}`}${server}?`;
 }
 
-function setupOf({ settings, bounds, suite, model }: Equipment): z.infer<typeof setupSchema> {
+function setupOf({ settings, route, bounds, suite, model }: Equipment): z.infer<typeof setupSchema> {
   const opened = { model: model.id, baseUrl: model.baseUrl, window: model.window, test: suite?.command };
-  return setupSchema.parse({ ...bounds, settings: { ...settings, ...opened } });
+  return setupSchema.parse({ ...bounds, settings: { ...settings, ...opened, route: route.name } });
 }
 
 function noticeTo({ onEvent }: Host): (text: string) => void {

@@ -1,33 +1,11 @@
-import { symbolLabel } from "../graph/symbol.js";
-import { groupsOf } from "../verify/names.js";
+import type { CheckReport } from "../verify/checks.js";
 import type { Failure, TestReport } from "../verify/report.js";
-import { addCost, NO_COST } from "./cost.js";
-import type { Candidate, Cost, Result, ResultOf, Step, Suspect } from "./steps.js";
+import { addCost, type Cost, NO_COST } from "./cost.js";
+import { learnFromHarness, NEW_ROUND, type Round } from "./harness-led/round.js";
+import { learnFromModel, NO_WORK, reopened, type Work } from "./model-led/work.js";
+import type { Result, Step } from "./steps.js";
 
-/** What one kind of attempt has done about one suspect. */
-export interface Effort {
-  attempt: string;
-  turns: number;
-  spent: boolean;
-  memo?: unknown;
-}
-
-/** The search for the next edit to keep. A kept edit changes the code, and so starts a new round. */
-export interface Round {
-  suspects?: Suspect[];
-  efforts: Record<string, Effort>;
-  queue: Candidate[];
-  fingerprints: string[];
-  /** New failures that reverted candidates brought to light. */
-  clues: Failure[];
-  /** A candidate to show the model again, with what went wrong. */
-  mend?: { candidate: Candidate; reason: string };
-  /** The last proposal was itself a mending, and gets no second one. */
-  mending: boolean;
-  /** The best partial fix, and how many candidates had been tested when it was found. */
-  reserve?: { candidate: Candidate; foundAt: number };
-  bestMerit: number;
-}
+export type Lead = "harness" | "model";
 
 /** All that is known of a run. It is a fold over the stored steps, so a resumed run knows what a live one does. */
 export interface RunState {
@@ -35,21 +13,23 @@ export interface RunState {
   steps: number;
   cost: Cost;
   surveyed: boolean;
-  /** The tests as the tree now stands; undefined if it has none that run. */
+  /** The tests as of the last edit that was proven; undefined if the tree has none that run. */
   tests?: TestReport;
+  check?: CheckReport;
   /** The tests that failed at the start and have to pass. */
   goal: string[];
-  /** Counts of candidates tested, of edits kept, and of tests that those edits fixed. */
+  /** Counts of candidates tested, of those kept, and of tests that they fixed. */
   tested: number;
   kept: number;
   fixed: number;
-  /** No edit has been kept since the last check. */
+  /** No candidate has been kept since the last check. */
   checked: boolean;
+  /** The leads that have given up. */
+  stalled: Lead[];
+  /** What the harness knows while it leads, and what the model does. */
   round: Round;
+  work: Work;
 }
-
-const MOST_CLUES = 3;
-const NEW_ROUND: Round = { efforts: {}, queue: [], fingerprints: [], clues: [], mending: false, bestMerit: -1 };
 
 export function initialState(task: string): RunState {
   return {
@@ -62,7 +42,9 @@ export function initialState(task: string): RunState {
     kept: 0,
     fixed: 0,
     checked: true,
+    stalled: [],
     round: NEW_ROUND,
+    work: NO_WORK,
   };
 }
 
@@ -76,85 +58,27 @@ export function openFailures({ tests, goal }: RunState): Failure[] {
   return tests?.failures.filter(({ test }) => wanted.has(test)) ?? [];
 }
 
-export function suspectKey(suspect: Candidate["suspect"]): string {
-  return `${symbolLabel(suspect)}:${suspect.startLine}@${suspect.hash}`;
-}
-
-export function effortKey(attempt: string, suspect: string): string {
-  return `${attempt} ${suspect}`;
-}
-
 function learn(state: RunState, result: Result): Partial<RunState> {
-  const { round } = state;
   switch (result.move) {
     case "survey":
-      return { surveyed: true, tests: result.baseline, goal: result.goal };
-    case "rank":
-      return { round: { ...round, suspects: result.suspects } };
-    case "propose": {
-      const { attempt, spent, memo, candidates } = result;
-      const key = effortKey(attempt, result.suspect);
-      const efforts = {
-        ...round.efforts,
-        [key]: { attempt, spent, memo, turns: (round.efforts[key]?.turns ?? 0) + 1 },
-      };
-      const { pointsAt } = result;
-      const others = round.suspects?.filter((one) => !pointsAt || suspectKey(one) !== suspectKey(pointsAt));
-      const suspects = pointsAt ? [pointsAt, ...(others ?? [])] : others;
-      return {
-        round: { ...round, suspects, efforts, queue: candidates, mend: undefined, mending: round.mend !== undefined },
-      };
-    }
-    case "try":
-      return result.outcome === "kept" ? afterKeeping(state, result) : afterRejecting(state, result);
-    case "check":
-      return result.stands
-        ? { checked: true }
-        : { checked: true, kept: 0, fixed: 0, round: { ...round, suspects: [] } };
-    case "stale":
-      return { round: { ...round, suspects: undefined, queue: [], mend: undefined, reserve: undefined } };
+      return { surveyed: true, tests: result.baseline, goal: result.goal, check: result.check };
+    case "relieve":
+      return { stalled: [...state.stalled, result.stalled], work: { ...state.work, mark: result.mark } };
     case "steer":
-      return { task: `${state.task}\n\n${result.message}`, round: NEW_ROUND };
+      return { task: `${state.task}\n\n${result.message}`, stalled: [], round: NEW_ROUND, work: reopened(state.work) };
     case "retest":
       return { surveyed: false, round: NEW_ROUND };
+    case "reopen":
+      return { stalled: state.work.ending === "stopped" ? state.stalled : [], work: reopened(state.work) };
     case "interrupt":
       return {};
+    case "rank":
+    case "propose":
+    case "try":
+    case "check":
+    case "stale":
+      return learnFromHarness(state, result);
+    default:
+      return learnFromModel(state, result);
   }
-}
-
-function afterKeeping({ tests, goal, tested, kept, fixed }: RunState, result: ResultOf<"try">): Partial<RunState> {
-  const { failures: seen = [], fixed: passing = [] } = result;
-  // A file that failed to load, and loads now, gives way to those of its tests that fail.
-  const outdated = new Set([...passing, ...seen.flatMap(({ test }) => [test, ...groupsOf(test)])]);
-  const heirs = seen.map(({ test }) => test).filter((test) => groupsOf(test).some((group) => goal.includes(group)));
-  const failures = [...seen, ...(tests?.failures ?? []).filter(({ test }) => !outdated.has(test))];
-  return {
-    tests: tests && { ...tests, failures, passed: [...tests.passed, ...passing] },
-    goal: [...new Set([...goal, ...heirs])],
-    tested: tested + 1,
-    kept: kept + 1,
-    fixed: fixed + passing.length,
-    checked: false,
-    round: NEW_ROUND,
-  };
-}
-
-function afterRejecting(state: RunState, result: ResultOf<"try">): Partial<RunState> {
-  const { candidate, outcome, reason, fingerprint, merit = -1, failures = [] } = result;
-  const round = { ...state.round, queue: state.round.queue.slice(1) };
-  const tested = state.tested + (outcome === "reserved" || outcome === "reverted" ? 1 : 0);
-
-  if (fingerprint) round.fingerprints = [...round.fingerprints, fingerprint];
-  if (result.mendable && !round.mending) round.mend = { candidate, reason };
-  if (outcome === "reserved" && merit > round.bestMerit) round.reserve = { candidate, foundAt: tested };
-  else if (state.round.queue.length === 0) round.reserve = undefined;
-  round.bestMerit = Math.max(round.bestMerit, merit);
-
-  const known = new Set([...openFailures(state), ...round.clues].map(({ message }) => message));
-  const clue = failures.find(({ message }) => !known.has(message));
-  if (clue && round.clues.length < MOST_CLUES) {
-    round.clues = [...round.clues, clue];
-    round.suspects = undefined;
-  }
-  return { tested, round };
 }

@@ -2,14 +2,16 @@ import { KeyholeError } from "../errors.js";
 import type { Failure, Scope, TestReport, Trace } from "../verify/report.js";
 import { runTests } from "../verify/run.js";
 import type { Suite } from "../verify/suite.js";
-import { traceTests } from "../verify/trace.js";
+import { traceOnly, traceTests } from "../verify/trace.js";
 import type { Tree } from "../workspace/tree.js";
 
 /** A tree's tests, with a log for every run of them. */
 export interface Tester {
   command: string;
   run(scope: Scope, options?: { bail?: boolean; timeoutSeconds?: number }): Promise<TestReport>;
+  /** What these failures, and the passing tests around them, execute. */
   trace(failures: readonly Failure[]): Promise<Trace[]>;
+  traceOnly(tests: string[]): Promise<Trace[]>;
 }
 
 export interface TesterOptions {
@@ -39,6 +41,7 @@ export function createTester(tree: Tree, suite: Suite, options: TesterOptions): 
       const failing = failures.map(({ test }) => test);
       return traceTests(tree, suite, { failing, signal, timeoutSeconds: limit, logFile: logFile("trace") });
     },
+    traceOnly: (tests) => traceOnly(tree, suite, tests, { signal, timeoutSeconds: limit, logFile: logFile("trace") }),
   };
 }
 

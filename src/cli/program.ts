@@ -18,6 +18,7 @@ const FILES = {
   history: () => import("./commands/history.js"),
   index: () => import("./commands/index.js"),
   map: () => import("./commands/map.js"),
+  memory: () => import("./commands/memory.js"),
   run: () => import("./commands/run.js"),
   search: () => import("./commands/search.js"),
   verify: () => import("./commands/verify.js"),
@@ -27,6 +28,7 @@ const flag = (usage: string, summary: string) => new Option(usage, summary);
 
 const TASK = [flag("--task-file <file>", "read the task from a file, or - for standard input")];
 const budget = () => flag("--budget <n>", "the most tokens").argParser(count);
+const kind = () => [flag("--kind <kind>", "note, decision, finding, cause, error, fix, link, plan, todo or summary")];
 const FORMAT = [flag("--format <format>", "a list or a flowchart").choices(["text", "mermaid"]).default("text")];
 const TEST = [
   flag("--test <command>", "the test command, if not the detected one"),
@@ -36,13 +38,15 @@ const MODEL = [
   flag("--model <kind/name>", "ollama/NAME, openai/NAME, local/HUB_REPO_OR_PATH or script/FILE"),
   flag("--base-url <url>", "the model's server"),
   flag("--window <n>", "tokens of prompt plus reply"),
-  flag("-y, --yes", "approve edits, the test command, and fetching the model and its runtime"),
+  flag("-y, --yes", "approve edits, plans, the test command, and fetching the model and its runtime"),
 ];
 const RUN = [
   ...MODEL,
   ...TEST,
   flag("--max-steps <n>", "the most model calls"),
-  flag("--lead <lead>", "harness or auto"),
+  flag("--route <route>", "fix, feature, refactor, tests, explain or auto"),
+  flag("--lead <lead>", "harness, model or auto"),
+  flag("--parallel <n>", "how many sub-agents may ask a server at once"),
   flag("--reset <when>", "clear the context at every step, or at the budget"),
   flag("--policy <name>", "the retention policy"),
   flag("--file <path>", "start from this file"),
@@ -61,7 +65,7 @@ type Add = <Usage extends string>(
 
 function declareCommands(program: Command, addTo: (parent: Command) => Add): void {
   const add = addTo(program);
-  add("run [task]", "make a change, and prove it with tests", FILES.run, TASK, RUN);
+  add("run [task]", "make a change and prove it with tests, or answer a question", FILES.run, TASK, RUN);
   add("resume [run]", "go on with a run that was interrupted", FILES.run, RUN).option(
     "--message <text>",
     "add this to the task",
@@ -84,6 +88,15 @@ function declareCommands(program: Command, addTo: (parent: Command) => Add): voi
   addToGraph("path <from> <to>", "show how one symbol leads to another", FILES.graph, FORMAT);
   addToGraph("impact <symbol>", "list what a change can reach, and the tests that cover it", FILES.graph, FORMAT);
   addToGraph("outline <path>", "list the symbols in a file", FILES.graph, FORMAT);
+
+  const addToMemory = addTo(program.command("memory").description("what Keyhole has learned about this tree"));
+  addToMemory("list", "show the entries, newest first", FILES.memory, kind());
+  addToMemory("search <words>", "recall entries by their words, meaning and place", FILES.memory, kind());
+  addToMemory("add <text>", "store an entry", FILES.memory, kind()).option(
+    "--symbol <symbol...>",
+    "the code that it is about; for a link, the caller and then the called",
+  );
+  addToMemory("forget [ids...]", "remove entries", FILES.memory).option("--stale", "all whose code has changed");
 
   add("apply", "apply a model's reply from standard input", FILES.apply).option(
     "--target <symbol-or-path>",
@@ -116,7 +129,7 @@ export function parseCommandLine(argv: string[]): Choice {
     for (const option of flags.flat()) command.addOption(option);
     const load = async (): Promise<Handler> => Reflect.get(await file(), command.name());
     return command.action(() => {
-      choice = { load, args: command.processedArgs, flags: command.optsWithGlobals() };
+      choice = { load, args: command.processedArgs.flat(), flags: command.optsWithGlobals() };
     });
   });
 

@@ -1,8 +1,14 @@
 import type { RunEvent } from "../agent/events.js";
-import type { ResultOf } from "../agent/steps.js";
+import type { Result, ResultOf } from "../agent/steps.js";
 import { bar, err, plain, say, showProgress, status, stream, warn } from "./terminal.js";
 
 const SCOPES = { failing: "failing tests", reachable: "tests that reach the edit", suite: "whole suite" };
+const DOING: Record<string, string> = {
+  rank: "Ranking suspects",
+  act: "Acting",
+  handOff: "Writing the handoff",
+  review: "",
+};
 const LOGGED_PROGRESS_STEP = 0.25;
 const LOGGED_WAIT_SECONDS = 10;
 
@@ -20,15 +26,23 @@ export function progressPrinter(): (event: RunEvent) => void {
   return (event) => {
     switch (event.type) {
       case "start":
-        return say(`${err.bold(`Run ${event.runId}`)} with ${plain(event.model)}, window ${event.window}`);
+        return say(
+          `${err.bold(`Run ${event.runId}`)} (${event.route}) with ${plain(event.model)}, window ${event.window}`,
+        );
       case "move":
         if (event.move === "try") return status(`  testing candidate ${candidates + 1}`);
         if (event.move === "propose") {
           return say(`${err.cyan(`step ${event.step}`)}  ${event.attempt}  ${err.bold(plain(event.suspect ?? ""))}`);
         }
-        return status(event.move === "rank" ? "Ranking suspects" : "Running the tests");
+        if (event.move === "explore")
+          return say(`${err.cyan(`step ${event.step}`)}  ${err.bold(firstLine(event.item ?? ""))}`);
+        return status(DOING[event.move] ?? "Running the tests");
       case "prompt":
-        return say(err.dim(`  window ${bar(event.tokens, event.window)} ${event.tokens} / ${event.window}`));
+        return say(
+          err.dim(
+            `  ${event.subAgent ? "helper" : "window"} ${bar(event.tokens, event.window)} ${event.tokens} / ${event.window}`,
+          ),
+        );
       case "text":
         return stream(err.dim(plain(event.text)));
       case "tests": {
@@ -40,8 +54,10 @@ export function progressPrinter(): (event: RunEvent) => void {
             : event.status;
         return say(`  ${SCOPES[event.scope]}: ${outcome} ${err.dim(`(${event.seconds.toFixed(1)} s)`)}`);
       }
+      case "check":
+        return say(`  ${plain(event.command)}: ${event.passed ? "passes" : "fails"}`);
       case "step":
-        if (event.result.move !== "try") return;
+        if (event.result.move !== "try") return showStep(event.result);
         if (event.result.outcome !== "refused" && event.result.outcome !== "repeated") candidates++;
         return showTry(event.result);
       case "notice":
@@ -59,6 +75,27 @@ export function progressPrinter(): (event: RunEvent) => void {
       }
     }
   };
+}
+
+const firstLine = (text: string) => plain(text).split("\n", 1)[0] ?? "";
+
+function showStep(result: Result): void {
+  switch (result.move) {
+    case "act":
+      for (const line of result.log) say(`  ${(line.includes(" (refused: ") ? err.red : err.green)(firstLine(line))}`);
+      if (result.log.length === 0) say(err.red(`  ${firstLine(result.results)}`));
+      return;
+    case "review":
+      return say(plain(["Plan:", ...result.items.map((item, at) => `  ${at + 1}. ${item}`)].join("\n")));
+    case "handOff":
+      return say(err.dim(`  context cleared; the ${result.by} wrote the handoff`));
+    case "prove":
+      return "objection" in result.verdict ? say(err.yellow(`  ${firstLine(result.verdict.objection)}`)) : undefined;
+    case "relieve":
+      return warn(
+        `The ${result.stalled} has stalled, so the ${result.stalled === "model" ? "harness" : "model"} leads now.`,
+      );
+  }
 }
 
 function showTry({ candidate, outcome, reason }: ResultOf<"try">): void {

@@ -2,6 +2,8 @@ import { estimateTokens } from "../model/estimate.js";
 
 const CUT = "\n[…]\n";
 const HEAD_SHARE = 0.7;
+/** Spares counting the tokens of a line that is megabytes long. */
+const MOST_CHARACTERS_PER_TOKEN = 20;
 
 /** The text if it fits the budget; else its start and its end, with the cut marked. */
 export function clip(text: string, budget: number): string {
@@ -16,4 +18,26 @@ export function clip(text: string, budget: number): string {
     clipped = text.slice(0, head).replace(/[\ud800-\udbff]$/, "") + CUT + tail.replace(/^[\udc00-\udfff]/, "");
   }
   return clipped;
+}
+
+/** Each line in turn, if there is still room for it. */
+export function fitting(lines: readonly string[], budget: number): string[] {
+  let room = budget;
+  return lines.filter((line) => {
+    const cost = estimateTokens(line) + 1;
+    if (cost > room) return false;
+    room -= cost;
+    return true;
+  });
+}
+
+/** The first lines that fit together. A line that is too long by itself is clipped, so that there is always one. */
+export function firstLines(lines: readonly string[], budget: number): string[] {
+  let room = budget;
+  const over = lines.findIndex((line) => {
+    room -= estimateTokens(line.slice(0, budget * MOST_CHARACTERS_PER_TOKEN)) + 1;
+    return room < 0 || line.length > budget * MOST_CHARACTERS_PER_TOKEN;
+  });
+  if (over === 0) return [clip(lines[0] ?? "", budget).replaceAll("\n", " ")];
+  return over < 0 ? [...lines] : lines.slice(0, over);
 }

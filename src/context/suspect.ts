@@ -6,12 +6,12 @@ import { testSymbols } from "../search/failing-tests.js";
 import { type Query, queryTerms, textOfQuery } from "../search/query.js";
 import type { Failure } from "../verify/report.js";
 import { readLines } from "../workspace/files.js";
-import { clip } from "./clip.js";
+import { clip, fitting } from "./clip.js";
 import { bestRegion, excerpt, type Line, textOf, wordInterest } from "./excerpt.js";
 
 const FRAME_INTEREST = 10;
 const MOST_FRAMES = 4;
-const FAILURE_SHARES = { message: 0.4, frames: 0.25 };
+const FAILURE_SHARES = { name: 0.4, message: 0.4, frames: 0.25 };
 
 /**
  * As much of a suspect as fits: all of it, or else the region that crashed, that the failing tests ran, and that
@@ -66,6 +66,7 @@ export function neighbours(graph: Graph, { path, startLine, endLine }: Span, bud
 
 /** A failure as a model needs it: the test's code around the line that failed, what went wrong, and where. */
 export function showFailure(graph: Graph, failure: Failure, budget: number) {
+  const name = clip(failure.test, budget * FAILURE_SHARES.name);
   const message = clip(failure.message, budget * FAILURE_SHARES.message);
   const inward = failure.frames
     .filter(({ path }) => !isTestPath(path))
@@ -79,21 +80,10 @@ export function showFailure(graph: Graph, failure: Failure, budget: number) {
     budget * FAILURE_SHARES.frames,
   );
   const test = testSymbols(graph, failure).find(({ kind }) => kind !== "module");
-  if (!test) return { code: "", message, frames };
+  if (!test) return { test: name, code: "", message, frames };
   const lines = excerpt(readLines(graph.tree, test.path), test);
   const failedAt = crashLines(test, [failure]);
   const interest = lines.map(({ number = 0 }) => (failedAt.has(number) ? 1 : 0));
   const room = budget - estimateTokens([message, ...frames].join("\n"));
-  return { code: textOf(bestRegion(lines, interest, room)), message, frames };
-}
-
-/** Each line in turn, if there is still room for it. */
-function fitting(lines: string[], budget: number): string[] {
-  let room = budget;
-  return lines.filter((line) => {
-    const cost = estimateTokens(line) + 1;
-    if (cost > room) return false;
-    room -= cost;
-    return true;
-  });
+  return { test: name, path: test.path, code: textOf(bestRegion(lines, interest, room)), message, frames };
 }

@@ -9,7 +9,9 @@ export interface Linked extends CodeSymbol {
   guessed: boolean;
 }
 
-export const isCall = ({ kind }: Edge): boolean => kind === "calls" || kind === "instantiates" || kind === "http";
+const CALLS: readonly EdgeKind[] = ["calls", "instantiates", "http", "learned"];
+
+export const isCall = ({ kind }: Edge): boolean => CALLS.includes(kind);
 
 export const isCallable = (symbol?: CodeSymbol): boolean => symbol?.kind === "function" || symbol?.kind === "method";
 

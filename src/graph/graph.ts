@@ -38,6 +38,14 @@ const EDGES = `
   SELECT source, target, code, origin.path AS sourcePath, goal.path AS targetPath FROM edges
   JOIN files origin ON origin.id = source / ${IDS_PER_FILE} JOIN files goal ON goal.id = target / ${IDS_PER_FILE}`;
 
+/** Imports are left out, or a re-export would count as a use. */
+const USERS = `
+  SELECT target, count(DISTINCT value) AS users
+  FROM json_each(?) CROSS JOIN edges ON source BETWEEN value AND value + ${IDS_PER_FILE - 1}
+  WHERE code % 2 = 0 AND code / 2 NOT IN (${STORED_KINDS.indexOf("imports")}, ${STORED_KINDS.indexOf("overrides")})
+    AND target NOT BETWEEN value AND value + ${IDS_PER_FILE - 1}
+  GROUP BY target`;
+
 interface EdgeRow {
   source: number;
   target: number;
@@ -53,6 +61,8 @@ export function openGraph(tree: Tree): Graph {
 
 /** The code graph of one working tree, as of the last refresh. */
 export class Graph {
+  /** Edges from outside the index, which every walk follows too. A refresh may change ids, and drops them. */
+  learnedEdges: readonly Edge[] = [];
   private readonly index: IndexFile;
   private lastRefresh: Promise<unknown> = Promise.resolve();
 
@@ -68,7 +78,12 @@ export class Graph {
       this.index.discard();
       return attempt();
     });
-    this.lastRefresh = refreshed.catch(() => {});
+    this.lastRefresh = refreshed.then(
+      () => {
+        this.learnedEdges = [];
+      },
+      () => {},
+    );
     return refreshed;
   }
 
@@ -101,13 +116,15 @@ export class Graph {
       id,
     );
     const stored = this.read<EdgeRow>(`${EDGES} WHERE source = ? ORDER BY targetPath, target, code`, id);
-    return [...children.map((child) => contains(id, child.id)), ...stored.flatMap(edgesOf)];
+    const learned = this.learnedEdges.filter(({ source }) => source === id);
+    return [...children.map((child) => contains(id, child.id)), ...stored.flatMap(edgesOf), ...learned];
   }
 
   edgesTo(id: number): Edge[] {
     const parents = this.read<{ parent: number }>("SELECT parent FROM symbols WHERE id = ? AND parent IS NOT NULL", id);
     const stored = this.read<EdgeRow>(`${EDGES} WHERE target = ? ORDER BY sourcePath, source, code`, id);
-    return [...parents.map(({ parent }) => contains(parent, id)), ...stored.flatMap(edgesOf)];
+    const learned = this.learnedEdges.filter(({ target }) => target === id);
+    return [...parents.map(({ parent }) => contains(parent, id)), ...stored.flatMap(edgesOf), ...learned];
   }
 
   /** The methods that directly override this one. It spares reading all the callers of a much-used method. */
@@ -134,6 +151,12 @@ export class Graph {
     return new Map(
       this.read<{ target: number; uses: number }>(sql, JSON.stringify(ids)).map((row) => [row.target, row.uses]),
     );
+  }
+
+  /** For each symbol, how many of these files use it by a resolved edge. Its own file does not count. */
+  usersAmong(files: readonly IndexedFile[]): Map<number, number> {
+    const firstIds = JSON.stringify(files.map(({ firstSymbolId }) => firstSymbolId));
+    return new Map(this.read<{ target: number; users: number }>(USERS, firstIds).map((row) => [row.target, row.users]));
   }
 
   /** What each of these symbols uses, in one query. */

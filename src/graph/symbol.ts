@@ -33,7 +33,9 @@ export type EdgeKind =
   | "overrides"
   | "references"
   | "tests"
-  | "http";
+  | "http"
+  /** A call that the parser could not see, and that a run or the user has recorded. */
+  | "learned";
 
 export interface Edge {
   source: number;

@@ -4,7 +4,7 @@ import type { EdgeKind } from "./symbol.js";
 import { isTestFile } from "./test-paths.js";
 
 /** Edges along which running one symbol may run another. An instantiation comes with a call of its constructor. */
-const RUNS: ReadonlySet<EdgeKind> = new Set(["calls", "instantiates", "references", "http"]);
+const RUNS: ReadonlySet<EdgeKind> = new Set(["calls", "instantiates", "references", "http", "learned"]);
 const GUESS_COST = 2;
 const MAX_TEST_DISTANCE = 8;
 const MAX_TEST_FILES = 50;

@@ -43,8 +43,7 @@ export function revertChange(memory: Memory, id: number, { best = false } = {}):
     if (left.length > 0) {
       db.run("UPDATE changes SET state = 'left' WHERE id = ?", id);
     } else if (best && entries.length > 0) {
-      db.run("DELETE FROM changes WHERE state = 'best' AND run_id = (SELECT run_id FROM changes WHERE id = ?)", id);
-      db.run("UPDATE changes SET state = 'best' WHERE id = ?", id);
+      makeBest(memory, id);
     } else {
       forgetTrial(memory, id);
     }
@@ -58,9 +57,29 @@ export function recoverChanges(memory: Memory): { left: string[] } {
   return { left: [...new Set(trials.flatMap(({ id }) => revertChange(memory, id).left))] };
 }
 
-/** The run's net change to each file, by path, leaving out what was undone. */
-export function keptChanges(memory: Memory, runId: string): FileChange[] {
-  return netChanges(keptEntries(memory, runId)).filter(changesBytes).map(asFileChange);
+/** The run's net change to each file, by path, leaving out what was undone. `since` is an earlier `latestChange`. */
+export function keptChanges(memory: Memory, runId: string, since = 0): FileChange[] {
+  return netChanges(keptEntries(memory, runId, since))
+    .filter(changesBytes)
+    .map(asFileChange);
+}
+
+/** Marks the present, so that what a run changes from now on can be told apart. */
+export function latestChange({ db }: Memory, runId: string): number {
+  const sql = "SELECT max(id) AS id FROM changes WHERE state = 'kept' AND run_id = ?";
+  return db.get<{ id: number | null }>(sql, runId)?.id ?? 0;
+}
+
+/** Takes back a run's changes since a mark, and remembers them as its best attempt. */
+export function setAside(memory: Memory, runId: string, since: number): void {
+  const entries = netChanges(keptEntries(memory, runId, since)).filter(changesBytes);
+  undoChanges(memory, runId, since);
+  if (entries.length > 0) memory.db.transaction(() => makeBest(memory, record(memory, runId, entries)));
+}
+
+function makeBest({ db }: Memory, id: number): void {
+  db.run("DELETE FROM changes WHERE state = 'best' AND run_id = (SELECT run_id FROM changes WHERE id = ?)", id);
+  db.run("UPDATE changes SET state = 'best' WHERE id = ?", id);
 }
 
 export function bestAttempt(memory: Memory, runId: string): FileChange[] {
@@ -68,9 +87,9 @@ export function bestAttempt(memory: Memory, runId: string): FileChange[] {
 }
 
 /** Takes back a run's kept changes. A file that still holds any of them afterwards is named in `left`. */
-export function undoChanges(memory: Memory, runId: string): { restored: string[]; left: string[] } {
+export function undoChanges(memory: Memory, runId: string, since = 0): { restored: string[]; left: string[] } {
   const { db, tree } = memory;
-  const entries = keptEntries(memory, runId);
+  const entries = keptEntries(memory, runId, since);
   const net = netChanges(entries);
   const undoable = net.filter((change) => changesBytes(change) && holds(tree, change.path, change.after));
   const reversed = undoable.map(({ path, before, after, mode }) => {
@@ -87,9 +106,10 @@ export function undoChanges(memory: Memory, runId: string): { restored: string[]
     for (const { path } of undone) {
       db.run(
         `UPDATE change_files SET undone = 1
-         WHERE path = ? AND change_id IN (SELECT id FROM changes WHERE run_id = ? AND state = 'kept')`,
+         WHERE path = ? AND change_id IN (SELECT id FROM changes WHERE run_id = ? AND state = 'kept' AND id > ?)`,
         path,
         runId,
+        since,
       );
     }
   });
@@ -143,11 +163,11 @@ interface EntryRow {
 }
 
 /** Oldest first. */
-function readEntries({ db }: Memory, where: string, value: string | number): Entry[] {
+function readEntries({ db }: Memory, where: string, ...values: (string | number)[]): Entry[] {
   const rows = db.all<EntryRow>(
     `SELECT path, mode, new_folder, old_bytes, new_bytes FROM changes JOIN change_files ON change_id = id
      WHERE ${where} ORDER BY id, path`,
-    value,
+    ...values,
   );
   return rows.map((row) => ({
     path: row.path,
@@ -158,8 +178,8 @@ function readEntries({ db }: Memory, where: string, value: string | number): Ent
   }));
 }
 
-function keptEntries(memory: Memory, runId: string): Entry[] {
-  return readEntries(memory, "run_id = ? AND state = 'kept' AND NOT undone", runId);
+function keptEntries(memory: Memory, runId: string, since: number): Entry[] {
+  return readEntries(memory, "run_id = ? AND state = 'kept' AND NOT undone AND id > ?", runId, since);
 }
 
 function changesBytes({ before, after }: FileChange): boolean {

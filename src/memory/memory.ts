@@ -23,6 +23,22 @@ const MIGRATIONS = [
      PRIMARY KEY (run_id, number)
    );
    ${JOURNAL_TABLES}`,
+  `CREATE TABLE entries (
+     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     kind TEXT NOT NULL,
+     text TEXT NOT NULL,
+     run_id TEXT REFERENCES runs (id),
+     created_at TEXT NOT NULL
+   );
+   CREATE INDEX entries_by_kind ON entries (kind);
+   CREATE TABLE anchors (
+     entry_id INTEGER NOT NULL REFERENCES entries (id) ON DELETE CASCADE,
+     place INTEGER NOT NULL,
+     path TEXT NOT NULL,
+     name TEXT NOT NULL,
+     hash TEXT NOT NULL,
+     PRIMARY KEY (entry_id, place)
+   );`,
 ];
 
 /** A tree's `memory.db`. */
@@ -42,11 +58,15 @@ export function lockTree(tree: Tree): () => void {
   throw new KeyholeError("input", "Another Keyhole is changing this tree. Wait for it to end, or stop it first.");
 }
 
-/** Runs work that only reads, which it may do while a run goes on. */
-export function readMemory<Result>(tree: Tree, warn: (text: string) => void, work: (memory: Memory) => Result): Result {
+/** Runs work that leaves the tree alone, which it may do while a run goes on. */
+export async function withMemory<Result>(
+  tree: Tree,
+  warn: (text: string) => void,
+  work: (memory: Memory) => Result | Promise<Result>,
+): Promise<Result> {
   const memory = openMemory(tree, warn);
   try {
-    return work(memory);
+    return await work(memory);
   } finally {
     memory.db.close();
   }

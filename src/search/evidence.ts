@@ -6,8 +6,7 @@ import { FAILURE_SIGNALS, SIGNALS, type SignalName } from "./signals.js";
 /** The candidates for a query, and what each signal says of them. It is all that the ranker sees. */
 export interface Evidence {
   candidates: CodeSymbol[];
-  /** Which candidate uses which, by their places. */
-  links: [user: number, used: number][];
+
   /** A signal that had nothing to go on is absent. */
   features: Partial<Record<SignalName, Features[]>>;
 }
@@ -25,11 +24,5 @@ export async function gatherEvidence(scene: Scene, wanted: readonly SignalName[]
     const measured = await signal(name).measure(scene, candidates);
     if (measured.length > 0) features[name] = measured;
   }
-  const places = new Map(candidates.map(({ id }, at) => [id, at]));
-  const links = [...scene.graph.targetsOf([...places.keys()])].flatMap(([id, targets]) =>
-    targets
-      .filter((target) => target !== id && places.has(target))
-      .map((target): [number, number] => [places.get(id) ?? 0, places.get(target) ?? 0]),
-  );
-  return { candidates, links, features };
+  return { candidates, features };
 }

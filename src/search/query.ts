@@ -6,6 +6,8 @@ export interface Query {
   task: string;
   failures?: readonly Failure[];
   traces?: readonly Trace[];
+  /** By symbol id: how much what is remembered of that symbol bears on the task, from 0 to 1. */
+  findings?: ReadonlyMap<number, number>;
 }
 
 /** A query's text in the parts that are weighed apart. */

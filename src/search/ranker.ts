@@ -20,6 +20,8 @@ const FILE_PULL = 0.5;
 /** What is left to a symbol that overlaps a better one, which already points at the place. */
 const OVERLAP_SHARE = 0.1;
 const LEAST_CHANCE = 1e-5;
+/** Set, not learned, as no public case comes with a memory. A finding that fits the task counts about as its name would. */
+const FINDING_WEIGHT = 5;
 
 export function loadRanker(file: string | URL = SHIPPED): Ranker {
   try {
@@ -64,9 +66,11 @@ export function withTaskChance(task: Network, columns: Columns, count: number): 
 }
 
 export function logits({ task, failure }: Ranker, columns: Columns, count: number): number[] {
-  if (![...columns.keys()].some((feature) => signalOf(feature) in FAILURE_SIGNALS))
-    return scoreRows(task, columns, count);
-  return scoreRows(failure, withTaskChance(task, columns, count), count);
+  const scores = [...columns.keys()].some((feature) => signalOf(feature) in FAILURE_SIGNALS)
+    ? scoreRows(failure, withTaskChance(task, columns, count), count)
+    : scoreRows(task, columns, count);
+  const findings = columns.get("findings.relevance");
+  return findings ? scores.map((score, at) => score + FINDING_WEIGHT * (findings[at] ?? 0)) : scores;
 }
 
 /** The candidates' places, best first, each with a score. The scores add up to 1. */

@@ -8,16 +8,19 @@ import type { SearchOptions } from "./search.js";
 
 export type SearchSettings = Pick<Settings, "embedder" | "embedderUrl" | "ranker" | "apiKey" | "baseUrl">;
 
-/** The ranker and the embedder that the settings name. An embedder that cannot be reached is done without. */
+/**
+ * The ranker and the embedder that the settings name. Memory is recalled by the default embedder too, but code is ranked
+ * only by one that was asked for: docs/search.md has the reason. One that cannot be reached is done without.
+ */
 export async function setUpSearch(
   tree: Tree,
   settings: SearchSettings,
   warn: (text: string) => void,
   signal?: AbortSignal,
-): Promise<SearchOptions> {
-  const { embedder: name = "default", embedderUrl, baseUrl } = settings;
+): Promise<{ search: SearchOptions; embedder?: Embedder }> {
+  const { embedder: name, embedderUrl, baseUrl } = settings;
   const ranker = loadRanker(settings.ranker && resolve(tree.root, settings.ranker));
-  if (name === "none") return { ranker };
+  if (name === "none") return { search: { ranker } };
 
   let isLost = false;
   const orWithout = (error: unknown) => {
@@ -28,10 +31,15 @@ export async function setUpSearch(
   };
   // The key belongs to the chat model's server, and goes to no other.
   const apiKey = embedderUrl === undefined || embedderUrl === baseUrl ? settings.apiKey : undefined;
-  const opened = await openEmbedder(name, { baseUrl: embedderUrl ?? baseUrl, apiKey, signal }).catch(orWithout);
-  const embedder: Embedder | undefined = opened && {
-    id: opened.id,
-    embed: async (texts) => (isLost ? [] : ((await opened.embed(texts).catch(orWithout)) ?? [])),
+  const open = () =>
+    openEmbedder(name ?? "default", { baseUrl: embedderUrl ?? baseUrl, apiKey, signal }).catch(orWithout);
+  let opened = name === undefined ? undefined : await open();
+  const embedder: Embedder = {
+    id: opened?.id ?? "default",
+    async embed(texts) {
+      if (!isLost) opened ??= await open();
+      return isLost ? [] : ((await opened?.embed(texts).catch(orWithout)) ?? []);
+    },
   };
-  return { ranker, embedder };
+  return { search: { ranker, embedder: name === undefined ? undefined : embedder }, embedder };
 }

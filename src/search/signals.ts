@@ -1,6 +1,7 @@
 import { coverage } from "./signals/coverage.js";
 import { docs } from "./signals/docs.js";
 import { embeddings } from "./signals/embeddings.js";
+import { findings } from "./signals/findings.js";
 import { frames } from "./signals/frames.js";
 import { names } from "./signals/names.js";
 import { nearness } from "./signals/nearness.js";
@@ -15,7 +16,7 @@ import { words } from "./signals/words.js";
 export const TASK_SIGNALS = { words, shape, names, paths, quotes, nearness, tests, docs, embeddings };
 export const FAILURE_SIGNALS = { frames, reach, coverage };
 
-export const SIGNALS = { ...TASK_SIGNALS, ...FAILURE_SIGNALS };
+export const SIGNALS = { ...TASK_SIGNALS, ...FAILURE_SIGNALS, findings };
 
 export type SignalName = keyof typeof SIGNALS;
 

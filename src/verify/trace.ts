@@ -23,18 +23,32 @@ const PASSING_SECONDS = 3;
 
 /** The lines run by the failing tests, and by a sample of the passing tests nearest them. Empty if they cannot be had. */
 export async function traceTests(tree: Tree, suite: Suite, options: TraceOptions): Promise<Trace[]> {
+  const failing = new Set(options.failing);
+  // A sampled test that fails, or a failing test that now passes, is evidence for neither side.
+  const traces = (await collect(tree, suite, options, MOST_PASSING)).filter(
+    ({ test, failed }) => failed === failing.has(test),
+  );
+  return traces.some(({ failed }) => failed) ? traces : [];
+}
+
+/** The lines run by these tests, however they end. Empty if they cannot be had. */
+export async function traceOnly(tree: Tree, suite: Suite, tests: string[], options: LaunchOptions): Promise<Trace[]> {
+  return (await collect(tree, suite, { ...options, failing: tests }, 0)).filter(({ test }) => tests.includes(test));
+}
+
+async function collect(tree: Tree, suite: Suite, options: TraceOptions, passingLimit: number): Promise<Trace[]> {
   const runner = suite.known?.runner;
   const failing = options.failing.filter((test) => titlesOf(test).length > 0).slice(0, MOST_FAILING);
   if (!runner || failing.length === 0) return [];
 
   const own = [...new Set(failing.map(fileOf))];
   const request = {
-    files: [...own, ...neighbours(tree, runner, own)],
+    files: passingLimit > 0 ? [...own, ...neighbours(tree, runner, own)] : own,
     trace: {
       failing,
       failingSeconds: Math.min(FAILING_SECONDS, options.timeoutSeconds / 2),
       passingSeconds: Math.min(PASSING_SECONDS, options.timeoutSeconds / 4),
-      passingLimit: MOST_PASSING,
+      passingLimit,
     },
   };
   const deadline = performance.now() + options.timeoutSeconds * 1000;
@@ -44,8 +58,7 @@ export async function traceTests(tree: Tree, suite: Suite, options: TraceOptions
     return launched || { events: [], output: "", seconds: 0 };
   };
   const events = runner.trace ? await runner.trace(request, run) : (await run(request)).events;
-  const traces = tracesIn(tree, events, new Set(options.failing));
-  return traces.some(({ failed }) => failed) ? traces : [];
+  return tracesIn(tree, events);
 }
 
 /** Other test files in the same folders, those with the most similar names first. */
@@ -59,8 +72,7 @@ function neighbours(tree: Tree, runner: Runner, files: string[]): string[] {
     .slice(0, MOST_NEIGHBOURS);
 }
 
-/** A sampled test that fails, or a failing test that now passes, is evidence for neither side. */
-function tracesIn(tree: Tree, events: TestEvent[], failing: Set<string>): Trace[] {
+function tracesIn(tree: Tree, events: TestEvent[]): Trace[] {
   const paths = new Map<string, string | undefined>();
   // Jest tells a running test its name with spaces between the titles.
   const spaced = (test: string) => test.replaceAll(" > ", " ");
@@ -72,7 +84,7 @@ function tracesIn(tree: Tree, events: TestEvent[], failing: Set<string>): Trace[
     const result = results.get(spaced(event.test));
     const test = result?.test ?? event.test;
     const failed = event.failed ?? (result && result.kind === "failed");
-    if (failed !== failing.has(test)) return [];
+    if (failed === undefined) return [];
     const lines = new Map<string, Set<number>>();
     for (const [file, numbers] of Object.entries(event.lines)) {
       if (!paths.has(file)) paths.set(file, ownFile(tree, tree.root, file));

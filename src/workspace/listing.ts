@@ -8,6 +8,20 @@ import { STATE_FOLDER, type Tree } from "./tree.js";
 export const CLOSED_FOLDERS = [".git", ".hg", ".svn", STATE_FOLDER];
 const INSTALLED_FOLDERS = ["node_modules", "site-packages", "__pycache__", ".venv", ".tox", ".pytest_cache"];
 
+/** How ripgrep is to walk a tree. Ignore files above the root belong to another, and could hide the whole of this one. */
+export const LISTING_FLAGS = [
+  ...[
+    "--null",
+    "--hidden",
+    "--no-config",
+    "--no-require-git",
+    "--no-ignore-parent",
+    "--threads=1",
+    "--path-separator=/",
+  ],
+  ...[...CLOSED_FOLDERS, ...INSTALLED_FOLDERS].map((name) => `--glob=!${name}`),
+];
+
 const SECRET_NAME =
   /^(\.env(\..+)?|.+\.env|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|secrets?\.(json|ya?ml|toml)|.+\.(pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$/i;
 const SECRET_TEMPLATE = /\.(example|sample|template|dist)$/i;
@@ -24,10 +38,7 @@ export function isSecret(path: string): boolean {
 
 /** The files that Keyhole may read, sorted. Ignore files are honoured with or without git; links are not followed. */
 export function listFiles(tree: Tree): { files: string[]; skipped: Skipped[] } {
-  const excluded = [...CLOSED_FOLDERS, ...INSTALLED_FOLDERS].map((name) => `--glob=!${name}`);
-  // Ignore files above the root belong to another tree, and could hide the whole of this one.
-  const flags = ["--files", "--null", "--hidden", "--no-config", "--no-require-git", "--no-ignore-parent"];
-  const listing = spawnSync(rgPath, [...flags, "--threads=1", "--path-separator=/", ...excluded], {
+  const listing = spawnSync(rgPath, ["--files", ...LISTING_FLAGS], {
     cwd: tree.root,
     encoding: "utf8",
     maxBuffer: 2 ** 30,

@@ -8,6 +8,8 @@ export const STATE_FOLDER = ".keyhole";
 /** A working tree. Everywhere else, a path is relative to `root` and written with `/`. */
 export interface Tree {
   readonly root: string;
+  /** Where Keyhole keeps its files, if it may not write to the tree. */
+  readonly stateFolder?: string;
 }
 
 /** The tree at `folder`, or with none given, the tree around the current folder. */
@@ -29,8 +31,9 @@ function rootAround(start: string): string {
 
 /** The absolute path of a file in `.keyhole/`, with its folder made. */
 export function stateFile(tree: Tree, ...parts: string[]): string {
-  const file = join(tree.root, STATE_FOLDER, ...parts);
-  const ignoreFile = join(tree.root, STATE_FOLDER, ".gitignore");
+  const { stateFolder = join(tree.root, STATE_FOLDER) } = tree;
+  const file = join(stateFolder, ...parts);
+  const ignoreFile = join(stateFolder, ".gitignore");
   try {
     mkdirSync(dirname(file), { recursive: true });
     if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, "*\n");

@@ -23,6 +23,6 @@ export async function demo(call: Call<RunFlags & { scripted?: boolean }>): Promi
   const options = runOptions({ ...call, flags: { ...call.flags, yes: call.flags.yes || scripted } });
   const replay = scripted ? { model: `script/${asset("demo-replay.json")}` } : {};
   const settings = { ...options.settings, ...replay, test: "node --test" };
-  const { json, text, exit } = runAnswer(tree, await startRun(tree, TASK, { ...options, settings }));
+  const { json, text, exit } = await runAnswer(tree, await startRun(tree, TASK, { ...options, settings }));
   return { json: { ...json, folder: tree.root, scripted }, text: scripted ? `${text}\n${REPLAY}` : text, exit };
 }

@@ -1,6 +1,6 @@
-import { requireUsableWindow } from "../../agent/run.js";
+import { requireUsableWindow } from "../../agent/leads.js";
 import { messageOf } from "../../errors.js";
-import { readMemory } from "../../memory/memory.js";
+import { withMemory } from "../../memory/memory.js";
 import { listRuns } from "../../memory/runs.js";
 import type { Model } from "../../model/model.js";
 import { openModel } from "../../model/open.js";
@@ -45,7 +45,7 @@ export async function doctor(call: DoctorCall): Promise<Answer> {
   await check("index", () =>
     withFreshGraph(call, (_, { files }) => ok(`${counted(files, "file")} in ${call.tree.root}`)),
   );
-  await check("memory", () => readMemory(call.tree, warn, (memory) => ok(counted(listRuns(memory).length, "run"))));
+  await check("memory", () => withMemory(call.tree, warn, (memory) => ok(counted(listRuns(memory).length, "run"))));
   const valid = settings;
   if (valid) {
     await check("tests", () => checkTests(call));

@@ -1,6 +1,6 @@
 import { formatPatch } from "../../edit/patch.js";
 import { bestAttempt, keptChanges, undoChanges } from "../../memory/journal.js";
-import { readMemory } from "../../memory/memory.js";
+import { withMemory } from "../../memory/memory.js";
 import { findRun, listRuns, setRunStatus } from "../../memory/runs.js";
 import { withWriter } from "../../memory/writer.js";
 import { type Answer, type Call, EXIT } from "../command.js";
@@ -9,7 +9,7 @@ import { out, plain, showPatch, warn } from "../terminal.js";
 const TITLE_LENGTH = 70;
 
 export async function runs({ tree }: Call): Promise<Answer> {
-  const list = readMemory(tree, warn, (memory) =>
+  const list = await withMemory(tree, warn, (memory) =>
     listRuns(memory).map(({ id, kind, status, startedAt, task }) => {
       const changedFiles = keptChanges(memory, id).map(({ path }) => path);
       return { runId: id, kind, status, startedAt, task, changedFiles };
@@ -23,7 +23,7 @@ export async function runs({ tree }: Call): Promise<Answer> {
 }
 
 export async function diff({ tree, args: [id] }: Call): Promise<Answer> {
-  return readMemory(tree, warn, (memory) => {
+  return withMemory(tree, warn, (memory) => {
     const run = findRun(memory, id);
     const kept = keptChanges(memory, run.id);
     const changes = kept.length > 0 || run.status === "undone" ? kept : bestAttempt(memory, run.id);

@@ -2,10 +2,10 @@ import type { RunReport } from "../../agent/events.js";
 import { type RunOptions, resumeRun, startRun } from "../../agent/run.js";
 import { formatPatch } from "../../edit/patch.js";
 import { keptChanges } from "../../memory/journal.js";
-import { readMemory } from "../../memory/memory.js";
+import { withMemory } from "../../memory/memory.js";
 import type { Tree } from "../../workspace/tree.js";
 import { type Answer, type Call, EXIT } from "../command.js";
-import { confirmer } from "../confirm.js";
+import { approveCommand, confirmer, reviewPlan } from "../confirm.js";
 import { readTask, type TaskFlags } from "../input.js";
 import { progressPrinter } from "../progress.js";
 import { settingFlags } from "../settings.js";
@@ -19,6 +19,7 @@ export interface RunFlags {
 
 const ENDINGS: Record<RunReport["status"], { exit: number; colour(text: string): string; meaning: string }> = {
   verified: { exit: EXIT.done, colour: out.green, meaning: "the failing tests pass now, and nothing else broke." },
+  answered: { exit: EXIT.done, colour: out.green, meaning: "nothing was changed, and every cited place exists." },
   unverified: { exit: EXIT.done, colour: out.yellow, meaning: "changed, but no test proves it. Read the diff." },
   stopped: {
     exit: EXIT.no,
@@ -27,6 +28,13 @@ const ENDINGS: Record<RunReport["status"], { exit: number; colour(text: string):
   },
   failed: { exit: EXIT.no, colour: out.red, meaning: "the tree is as it was. `keyhole diff` shows the best attempt." },
   interrupted: { exit: EXIT.interrupted, colour: out.yellow, meaning: "`keyhole resume` goes on." },
+};
+
+/** What `verified` means on the routes that fix no bug. */
+const PROOFS: Record<string, string> = {
+  feature: "the new tests pass, and the old ones still do.",
+  refactor: "the same tests pass, and no reference dangles.",
+  tests: "the new tests pass, and execute their subject.",
 };
 
 export async function run(call: Call<RunFlags & TaskFlags>): Promise<Answer> {
@@ -40,25 +48,33 @@ export async function resume(call: Call<RunFlags & { message?: string }>): Promi
 
 export function runOptions({ flags, signal }: Call<RunFlags>): RunOptions {
   const { file, scope, yes } = flags;
-  return { file, scope, signal, settings: settingFlags(flags), confirm: confirmer(yes), onEvent: progressPrinter() };
+  return {
+    ...{ file, scope, signal, settings: settingFlags(flags) },
+    confirm: confirmer(yes),
+    reviewPlan: yes ? undefined : reviewPlan,
+    approveCommand: yes ? undefined : approveCommand,
+    onEvent: progressPrinter(),
+  };
 }
 
-export function runAnswer(tree: Tree, report: RunReport): Answer {
+export async function runAnswer(tree: Tree, report: RunReport): Promise<Answer> {
   const { status, stillFailing, error } = report;
   const { exit, colour, meaning } = ENDINGS[status];
   if (error) warn(error);
-  const patch = readMemory(tree, warn, (memory) => formatPatch(keptChanges(memory, report.runId)));
+  const patch = await withMemory(tree, warn, (memory) => formatPatch(keptChanges(memory, report.runId)));
   const read = report.promptTokens - report.cachedTokens;
   const lines = [
     showPatch(plain(patch)),
-    `${out.bold(colour(status))}: ${meaning}`,
+    report.answer && `${plain(report.answer)}\n`,
+    `${out.bold(colour(status))}: ${(status === "verified" && PROOFS[report.route]) || meaning}`,
     exit === EXIT.done &&
       stillFailing.length > 0 &&
       plain(
         `${counted(stillFailing.length, "test")} failed before the run and still fail, such as ${stillFailing[0]}.`,
       ),
     out.dim(
-      `${counted(report.candidates, "candidate")} tested, ${counted(report.modelCalls, "model call")}, ` +
+      (report.candidates > 0 ? `${counted(report.candidates, "candidate")} tested, ` : "") +
+        `${counted(report.modelCalls, "model call")}, ${counted(report.resets, "reset")}, ` +
         `${counted(read, "token")} read and ${report.completionTokens} written, ${report.seconds} s`,
     ),
   ];

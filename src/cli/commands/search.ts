@@ -5,7 +5,7 @@ import { type Ranked, search as rank } from "../../search/search.js";
 import type { Answer, Call } from "../command.js";
 import { withFreshGraph } from "../fresh-graph.js";
 import { readTask, type TaskFlags } from "../input.js";
-import { searchOptions } from "../search-options.js";
+import { prepareSearch } from "../search-options.js";
 import { symbolJson, symbolLine } from "../symbols.js";
 import { out } from "../terminal.js";
 
@@ -24,10 +24,14 @@ const SMALLEST_SHARE_SHOWN = 0.02;
 export async function search(call: Call<SearchFlags>): Promise<Answer> {
   const { top, test, explain, rerank } = call.flags;
   const task = await readTask(call);
-  const options = { ...(await searchOptions(call)), explain, top: rerank ? Math.max(top, LEAST_TO_RERANK) : top };
   const results = await withFreshGraph(call, async (graph) => {
-    const query = test === undefined ? { task } : await testedQuery(call, graph, task);
-    const ranked = await rank(graph, query, options);
+    const prepared = await prepareSearch(call, graph, task);
+    const query = { ...prepared.query, ...(test !== undefined && (await testedQuery(call, graph, task))) };
+    const ranked = await rank(graph, query, {
+      ...prepared.options,
+      explain,
+      top: rerank ? Math.max(top, LEAST_TO_RERANK) : top,
+    });
     return rerank ? (await (await import("../rerank.js")).reranked(call, graph, query, ranked)).slice(0, top) : ranked;
   });
   return {

@@ -1,7 +1,6 @@
 import type { Graph, IndexedFile } from "../../graph/graph.js";
 import { entryFor } from "../../graph/languages/table.js";
 import { isTestPath } from "../../graph/test-paths.js";
-import { usersAmong } from "../../graph/usage.js";
 
 const ASIDE = /(^|\/)(docs?|examples?|samples?|fixtures|vendor|third[_-]party|migrations\/\d[^/]*)(\/|$)/;
 
@@ -22,7 +21,7 @@ export function surveyFiles(graph: Graph): SurveyedFile[] {
     return { ...file, role, reliance: [] };
   });
   const withRole = (role: SurveyedFile["role"]) => files.filter((file) => file.role === role);
-  const [inCode, inAsides] = [usersAmong(graph, withRole("code")), usersAmong(graph, withRole("aside"))];
+  const [inCode, inAsides] = [graph.usersAmong(withRole("code")), graph.usersAmong(withRole("aside"))];
   for (const file of withRole("code")) {
     for (let id = file.firstSymbolId + 1; id < file.firstSymbolId + file.symbolCount; id++) {
       // Tests and examples show what a library's users call, but there can be hundreds that say the same.

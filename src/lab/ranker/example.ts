@@ -14,27 +14,16 @@ export interface Example {
   repository: string;
   /** A `lookup` asks for something by its own words. It is trained on and never scored. */
   kind: "issue" | "bug" | "lookup";
-  candidates: (Span & { name: string; kind: SymbolKind })[];
-  links: [number, number][];
+  candidates: (Span & { kind: SymbolKind })[];
   columns: Columns;
   gold: { files: string[]; spans: Span[] };
 }
 
-export async function exampleOf(
-  scene: Scene,
-  about: Omit<Example, "candidates" | "links" | "columns">,
-): Promise<Example> {
+export async function exampleOf(scene: Scene, about: Omit<Example, "candidates" | "columns">): Promise<Example> {
   const evidence = await gatherEvidence(scene, ALL_SIGNALS);
   return {
     ...about,
-    candidates: evidence.candidates.map(({ path, name, kind, startLine, endLine }) => ({
-      path,
-      name,
-      kind,
-      startLine,
-      endLine,
-    })),
-    links: evidence.links,
+    candidates: evidence.candidates.map(({ path, kind, startLine, endLine }) => ({ path, kind, startLine, endLine })),
     columns: new Map([...columnsOf(evidence)].map(([name, values]) => [name, Float32Array.from(values)])),
   };
 }

@@ -21,3 +21,10 @@ export function normalize(vector: Float32Array): Float32Array {
   for (let index = 0; index < vector.length; index++) vector[index] = (vector[index] as number) * scale;
   return vector;
 }
+
+/** The cosine of two vectors of unit length. */
+export function similarity(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += (a[at] ?? 0) * (b[at] ?? 0);
+  return sum;
+}

@@ -1,3 +1,4 @@
+import { similarity } from "../../model/embed/embedder.js";
 import { sourceOf } from "../scene.js";
 import { byCandidate, type Signal, Tally } from "../signal.js";
 
@@ -13,22 +14,17 @@ export const embeddings: Signal = {
       (symbol) => `${symbol.path} ${symbol.name}\n${sourceOf(scene, symbol).slice(0, CODE_CHARACTERS)}`,
     );
     const [title, task, ...vectors] = await embedder.embed([text.title, text.all.slice(0, TASK_CHARACTERS), ...code]);
-    const toTask = standardised(vectors.map((vector) => dot(vector, task)));
+    if (!title || !task) return [];
+    const toTask = standardised(vectors.map((vector) => similarity(vector, task)));
     const bestInFile = new Tally<string>();
     for (const [at, { path }] of candidates.entries()) bestInFile.raise(path, toTask[at] ?? 0);
     return byCandidate({
-      title: standardised(vectors.map((vector) => dot(vector, title))),
+      title: standardised(vectors.map((vector) => similarity(vector, title))),
       task: toTask,
       bestInFile: candidates.map(({ path }) => bestInFile.of(path)),
     });
   },
 };
-
-function dot(a: Float32Array, b: Float32Array = a): number {
-  let sum = 0;
-  for (let at = 0; at < a.length; at++) sum += (a[at] ?? 0) * (b[at] ?? 0);
-  return sum;
-}
 
 /** Each embedder has a range of its own; this lets one set of weights serve them all. */
 function standardised(values: number[]): number[] {

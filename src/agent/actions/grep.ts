@@ -1,0 +1,25 @@
+import { symbolLabel } from "../../graph/symbol.js";
+import { grep as findLines } from "../../workspace/grep.js";
+import { type Action, TAKES } from "../action.js";
+import { splitArea } from "../places.js";
+import type { Run } from "../run-context.js";
+
+export const grep: Action = {
+  purpose: "navigate",
+  argument: TAKES.text,
+  async perform({ run }, { argument }) {
+    const { graph, prefix, matches } = await matchesOf(run, argument);
+    const lines = matches.map(({ path, line, text }) => {
+      const symbol = graph.symbolAt(path, line);
+      const place =
+        symbol && symbol.kind !== "module" && symbol.kind !== "section" ? symbolLabel(symbol) : `${path}:${line}`;
+      return `${prefix}${place}: ${text.trim()}`;
+    });
+    return { text: lines.join("\n") || "No line matches." };
+  },
+};
+
+export async function matchesOf(run: Run, argument: string) {
+  const { query, graph, prefix, path } = await splitArea(run, argument.replace(/^(-\w+ +)+(?=\S)/, ""));
+  return { graph, prefix, matches: findLines(graph.tree, query.replace(/^(["'`])(.+)\1$/, "$2"), path) };
+}

@@ -1,0 +1,104 @@
+import { openDependency } from "../graph/dependency.js";
+import { type Graph, openGraph } from "../graph/graph.js";
+import { addLearnedLinks } from "../memory/anchors.js";
+import { remember } from "../memory/entries.js";
+import { keepChange } from "../memory/journal.js";
+import type { Memory } from "../memory/memory.js";
+import { logEvent, runFile } from "../memory/run-log.js";
+import { addStep } from "../memory/runs.js";
+import type { Embedder } from "../model/embed/open.js";
+import type { Model } from "../model/model.js";
+import type { SearchOptions } from "../search/search.js";
+import type { Settings } from "../settings/schema.js";
+import { findSuite, type Suite } from "../verify/suite.js";
+import { createMeter } from "./cost.js";
+import type { RunEvent } from "./events.js";
+import { attemptsFor } from "./harness-led/attempts.js";
+import { chooseLeads } from "./leads.js";
+import type { Route } from "./routes.js";
+import type { Bounds, Host, Run } from "./run-context.js";
+import type { RunState } from "./state.js";
+import { askSubAgent } from "./sub-agent.js";
+import { createTester } from "./tester.js";
+
+/** What has been chosen and opened for a run. */
+export interface Equipment {
+  settings: Settings;
+  route: Route;
+  bounds: Bounds;
+  search: SearchOptions;
+  embedder?: Embedder;
+  suite: Suite | undefined;
+  model: Model;
+}
+
+const PASSING_EVENTS = new Set<RunEvent["type"]>(["text", "progress", "waiting"]);
+
+/** Joins a run to its tree, its stores and its host. */
+export function equip(id: string, memory: Memory, equipment: Equipment, host: Host, state: RunState) {
+  const { settings, route, bounds, search, embedder, model } = equipment;
+  const { tree } = memory;
+  const { signal } = host;
+  const graph = openGraph(tree);
+  const dependencies = new Map<string, Graph | undefined>();
+  let { suite } = equipment;
+  let step = state.steps;
+
+  const emit = (event: RunEvent) => {
+    if (event.type === "move") step = event.step;
+    if (!PASSING_EVENTS.has(event.type)) logEvent(tree, id, event);
+    host.onEvent?.(event);
+  };
+  const index = (which: Graph, label: string) =>
+    which.refresh({ signal, onProgress: (done, total) => emit({ type: "progress", label, done, total }) });
+
+  const run: Run = {
+    ...{ ...bounds, id, graph, memory, model, settings, search, embedder, host, signal, emit },
+    meter: createMeter(),
+    rules: {
+      route,
+      leads: chooseLeads(route, model, settings.lead),
+      attempts: attemptsFor(model),
+      callLimit: state.cost.modelCalls + settings.maxSteps,
+      resetsEveryStep: settings.reset === "step",
+    },
+    logFile: (kind) => runFile(tree, id, `step-${step}-${kind}.log`),
+    delegate: (question, calls) => askSubAgent(run, question, calls),
+
+    tester() {
+      // A run that starts in an empty folder writes the first tests itself.
+      suite ??= findSuite(tree);
+      return (
+        suite &&
+        createTester(tree, suite, {
+          signal,
+          timeoutSeconds: settings.testTimeout,
+          logFile: run.logFile,
+          onReport: ({ scope, status, seconds, passed, failures }) =>
+            emit({ type: "tests", scope, status, seconds, passed: passed.length, failed: failures.length }),
+        })
+      );
+    },
+    async refresh() {
+      await index(graph, "Indexing");
+      addLearnedLinks(graph, memory);
+    },
+    async dependency(name) {
+      if (!dependencies.has(name)) dependencies.set(name, openDependency(tree, name));
+      const found = dependencies.get(name);
+      if (found) await index(found, `Indexing ${name}`);
+      return found;
+    },
+    store(step, changes, learned) {
+      memory.db.transaction(() => {
+        for (const change of changes) keepChange(memory, change);
+        for (const entry of learned) remember(memory, id, entry);
+        addStep(memory, id, step);
+      });
+    },
+  };
+  const close = () => {
+    for (const open of [graph, ...dependencies.values()]) open?.close();
+  };
+  return { run, close };
+}

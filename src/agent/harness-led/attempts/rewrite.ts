@@ -1,0 +1,128 @@
+import { clip } from "../../../context/clip.js";
+import { condense } from "../../../context/condense.js";
+import { textOf } from "../../../context/excerpt.js";
+import { neighbours, showFailure, showSuspect } from "../../../context/suspect.js";
+import { KeyholeError } from "../../../errors.js";
+import type { Span } from "../../../graph/symbol.js";
+import { estimateTokens } from "../../../model/estimate.js";
+import type { Message } from "../../../model/model.js";
+import { consult, measure, type Request } from "../../consult.js";
+import { houseRules } from "../../guidance.js";
+import { remembered } from "../../knowledge.js";
+import type { Run } from "../../run-context.js";
+import { openFailures } from "../../state.js";
+import { failureText, paragraphs } from "../../wording.js";
+import type { Attempt, Turn } from "../attempts.js";
+import { ELSEWHERE, mendAfreshPrompt, mendPrompt, REWRITE_INSTRUCTIONS, rewriteSections } from "../prompts.js";
+
+/** Each part's share of the window, and the most that it is worth waiting for. The reply needs the code's share again. */
+const PARTS = {
+  task: { share: 0.17, most: 4000 },
+  failure: { share: 0.13, most: 900 },
+  rules: { share: 0.06, most: 800 },
+  memory: { share: 0.05, most: 400 },
+  neighbours: { share: 0.05, most: 400 },
+  code: { share: 0.25, most: 2000 },
+};
+/** Each retry after a prompt proves too large shows this much of the one before. */
+const SHRINK = 0.7;
+const SMALLEST_SCALE = 0.15;
+const TURNS_PER_SUSPECT = 4;
+const TEMPERATURES = { first: 0.2, again: 0.8 };
+/** Small models go on to explain themselves at length; this much prose after a closed fence ends the reply. */
+const TRAILING_PROSE = 240;
+
+/** Shows one unit with the failure and its neighbours' signatures, and asks for it rewritten. */
+export const rewrite: Attempt = {
+  name: "rewrite",
+  cheap: false,
+  turns: 16,
+  fade: 1,
+  fitness: () => 1,
+
+  async offer(run, turn) {
+    for (let scale = 1; scale >= SMALLEST_SCALE; scale *= SHRINK) {
+      const request = await compose(run, turn, scale);
+      if (!request) return { edits: [], spent: true };
+      const reply = await consult(run, request);
+      if (!reply) continue;
+      const declined = ELSEWHERE.exec(reply.text);
+      if (declined) return { edits: [], spent: true, elsewhere: declined[1] };
+      const edit = {
+        form: "reply",
+        text: reply.text,
+        cutOff: reply.finish === "length",
+        region: request.region,
+      } as const;
+      return { edits: [edit], spent: turn.earlier + 1 >= TURNS_PER_SUSPECT };
+    }
+    throw new KeyholeError(
+      "model",
+      `No prompt fits the model's window of ${run.model.window}. Load it with a larger one.`,
+    );
+  },
+};
+
+/** Undefined if not one line of the suspect fits. */
+async function compose(run: Run, turn: Turn, scale: number): Promise<(Request & { region?: Span }) | undefined> {
+  const { graph, model, settings } = run;
+  const { state, suspect, fileLines } = turn;
+  const { mend } = state.round;
+  const room = model.window - estimateTokens(REWRITE_INSTRUCTIONS);
+  const budget = (part: keyof typeof PARTS) => scale * Math.min(PARTS[part].share * room, PARTS[part].most);
+  const failures = openFailures(state);
+  const failure = failures.find(({ test }) => test === suspect.test) ?? failures[0];
+
+  // A reply that was cut off is asked for again over a smaller piece.
+  const wasCutOff = mend?.candidate.edit.form === "reply" && mend.candidate.edit.cutOff;
+  const codeBudget = budget("code") * (wasCutOff ? 0.5 : 1);
+  const { lines, isWhole } = showSuspect(fileLines, suspect, { task: state.task, failures }, codeBudget);
+  const [startLine, endLine] = [lines[0]?.number, lines.at(-1)?.number];
+  if (startLine === undefined) return undefined;
+  const code = textOf(lines);
+  const near = graph.symbolsIn(suspect.path).filter(({ name }) => name === suspect.name);
+  const parts = rewriteSections({
+    task: condense(state.task, budget("task")),
+    rules: houseRules(graph, suspect.path, budget("rules")),
+    memory: await remembered(run, { text: state.task, near }, budget("memory")),
+    failure: failure && failureText(showFailure(graph, failure, budget("failure"))),
+    neighbours: neighbours(graph, suspect, budget("neighbours")),
+    path: suspect.path,
+    name: suspect.name,
+    code,
+    isRegion: !isWhole,
+  });
+  const first = paragraphs(...Object.values(parts));
+
+  const messages: Message[] = [{ role: "system", content: REWRITE_INSTRUCTIONS }];
+  const reason = mend && clip(mend.reason, budget("failure") / 2);
+  // The episode goes on only if the first prompt can stay as it was, which is what keeps it in the server's cache.
+  if (reason && mend.candidate.edit.form === "reply" && settings.reset === "budget" && scale === 1 && !wasCutOff) {
+    messages.push(
+      { role: "user", content: first },
+      { role: "assistant", content: mend.candidate.edit.text },
+      { role: "user", content: mendPrompt(reason) },
+    );
+  } else messages.push({ role: "user", content: reason ? mendAfreshPrompt(first, reason) : first });
+
+  const region = isWhole ? undefined : { path: suspect.path, startLine, endLine: endLine ?? startLine };
+  const replies = messages.find(({ role }) => role === "assistant")?.content;
+  const least = estimateTokens(code) + 80;
+  return {
+    messages,
+    sections: measure({ instructions: REWRITE_INSTRUCTIONS, ...parts, replies, results: reason }),
+    replyTokens: { least, most: settings.thinking ? Infinity : 2 * least + 600 },
+    temperature: turn.earlier === 0 ? TEMPERATURES.first : TEMPERATURES.again,
+    seed: state.steps,
+    isComplete: (written) => proseAfterCode(written) > TRAILING_PROSE,
+    region,
+  };
+}
+
+/** How many characters follow the last fence, if every fence is closed. */
+function proseAfterCode(text: string): number {
+  const [opening] = /^ *`{3,}/m.exec(text) ?? [];
+  if (!opening) return 0;
+  const fences = [...text.matchAll(new RegExp(`^${opening}`, "gm"))];
+  return fences.length % 2 === 0 ? text.length - (fences.at(-1)?.index ?? 0) : 0;
+}

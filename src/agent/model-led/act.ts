@@ -1,0 +1,132 @@
+import { Refusal } from "../../edit/proposal.js";
+import { cutOffRefusal } from "../../edit/segments.js";
+import { fingerprint } from "../../workspace/fingerprint.js";
+import type { Call, Turn } from "../action.js";
+import { ACTIONS } from "../actions.js";
+import type { Done } from "../loop.js";
+import type { Run } from "../run-context.js";
+import type { RunState } from "../state.js";
+import { paragraphs } from "../wording.js";
+import { MOST_CALLS, readCalls } from "./calls.js";
+import { applyChanges } from "./changes.js";
+import { headingOf, type Performed, performAll } from "./perform.js";
+import { hasCallersToUpdate } from "./plan.js";
+import { LAST_CALL_PROMPT, noActionPrompt } from "./prompts.js";
+import { resultsRoom } from "./room.js";
+import type { Effects } from "./steps.js";
+
+const purposeOf = ({ verb }: Call) => ACTIONS.get(verb)?.purpose;
+
+/** Carries out a reply: its edits first, all or none, and then its other actions. */
+export async function act(run: Run, state: RunState): Promise<Done> {
+  const calls = callsOf(run, state);
+  if (typeof calls === "string") return { move: "act", results: calls, log: [], useful: [] };
+
+  const turn: Turn = { run, state, calls, onTrial: [], budget: resultsRoom(run.model.window) };
+  const changed = await applyChanges(
+    turn,
+    calls.filter((call) => purposeOf(call) === "change"),
+  );
+  const isRefused = changed.performed.some(({ refused }) => refused);
+  const rest = calls.filter(
+    (call) => purposeOf(call) !== "change" && !(isRefused && ["check", "end"].includes(purposeOf(call) ?? "")),
+  );
+  const performed = await performAll(turn, changed.performed, [
+    ...withoutEarlyDone(rest),
+    ...dueTest(turn, changed.performed),
+  ]);
+
+  const useful = usefulAmong(performed, state);
+  run.meter.add({ actions: calls.length, usefulActions: Math.min(calls.length, useful.length) });
+  const effects = merged(performed.map(({ outcome }) => outcome));
+  const isLastCall = run.rules.callLimit - state.cost.modelCalls === 1 && !run.rules.route.changes;
+  const texts = performed.map((one) => shown(one, state));
+  return {
+    move: "act",
+    ...effects,
+    results:
+      paragraphs(...texts, isLastCall && LAST_CALL_PROMPT) ||
+      (effects.claim === undefined && !effects.plan ? "Go on." : ""),
+    log: performed.map(
+      ({ call, refused, outcome }) =>
+        headingOf(call) + (refused ? ` (refused: ${outcome.text.split(". ", 1)[0]})` : ""),
+    ),
+    useful,
+    keep: changed.trials,
+    learned: performed.flatMap(({ outcome }) => outcome.learned ?? []),
+  };
+}
+
+/** The actions to take, or what to tell a model whose reply holds none. */
+function callsOf({ rules }: Run, { work }: RunState): Call[] | string {
+  const { text = "", cutOff = false } = work.reply ?? {};
+  try {
+    const { calls, trailing } = readCalls(text);
+    const whole = cutOff ? calls.slice(0, -1) : calls;
+    if (cutOff && (whole.length === 0 || calls.some((call) => purposeOf(call) === "change"))) throw cutOffRefusal();
+    if (whole.length > 0) return whole.slice(0, MOST_CALLS);
+
+    const hasRead = work.inPlay.length > 0;
+    // Prose is the answer to a question, and a fence is an edit, from a model that has looked at the code.
+    if (!rules.route.changes && trailing && (hasRead || work.unusable > 0))
+      return [{ verb: "done", argument: "", body: trailing }];
+    if (rules.route.changes && /^(```|<{5})/m.test(trailing) && Object.keys(work.seen).length > 0)
+      return [{ verb: "edit", argument: "", body: text }];
+    return noActionPrompt(work.episode?.messages[0]?.content.match(/\S+\.\w+::[\w.]+/)?.[0]);
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
+}
+
+/** A model that asks to read something and says done in one breath has not seen it yet. */
+function withoutEarlyDone(calls: Call[]): Call[] {
+  const reads = calls.some((call) => purposeOf(call) === "navigate" || purposeOf(call) === "delegate");
+  return reads ? calls.filter((call) => purposeOf(call) !== "end") : calls;
+}
+
+/** With failing tests to fix, the harness tests each edit unasked. */
+function dueTest({ run, state, calls, onTrial }: Turn, changes: Performed[]): Call[] {
+  const hasGoal = run.rules.route.name === "fix" && state.goal.length > 0;
+  const isMidway = hasCallersToUpdate(state.work) || changes.some(({ outcome }) => outcome.todos?.length);
+  const isComing = calls.some(({ verb }) => verb === "test" || verb === "done");
+  return hasGoal && onTrial.length > 0 && !isMidway && !isComing ? [{ verb: "test", argument: "", body: "" }] : [];
+}
+
+/** The hashes of the actions that were carried out, and that changed a file or gave something new. */
+function usefulAmong(performed: Performed[], { work }: RunState): string[] {
+  const hashes = performed.flatMap(({ call, outcome, refused }) => {
+    if (refused) return [];
+    return fingerprint(
+      purposeOf(call) === "navigate" ? outcome.text : [call.verb, call.argument, call.body, outcome.text].join(),
+    );
+  });
+  return [...new Set(hashes)].filter((hash) => !work.useful.includes(hash));
+}
+
+function shown({ call, outcome: { text }, refused }: Performed, { work }: RunState): string {
+  const isRepeat =
+    purposeOf(call) === "navigate" &&
+    !refused &&
+    text.length > 100 &&
+    work.episode?.messages.some(({ content }) => content.includes(text));
+  return text && `> ${headingOf(call)}\n${isRepeat ? "You have this above, unchanged. Do something else." : text}`;
+}
+
+function merged(all: Effects[]): Effects {
+  const lists = <Value>(pick: (effects: Effects) => Value[] | undefined) => {
+    const values = all.flatMap((effects) => pick(effects) ?? []);
+    return values.length > 0 ? values : undefined;
+  };
+  return {
+    seen: Object.assign({}, ...all.map(({ seen }) => seen)),
+    opened: lists(({ opened }) => opened),
+    edited: lists(({ edited }) => edited),
+    skills: lists(({ skills }) => skills),
+    orphans: lists(({ orphans }) => orphans),
+    plan: lists(({ plan }) => plan),
+    todos: lists(({ todos }) => todos),
+    ticks: lists(({ ticks }) => ticks),
+    claim: all.findLast(({ claim }) => claim !== undefined)?.claim,
+  };
+}

@@ -1,0 +1,123 @@
+import { clip, fitting } from "../../context/clip.js";
+import { condense } from "../../context/condense.js";
+import { drawMap } from "../../context/map/map.js";
+import { showFailure } from "../../context/suspect.js";
+import { type CodeSymbol, symbolLabel } from "../../graph/symbol.js";
+import { estimateTokens } from "../../model/estimate.js";
+import { search } from "../../search/search.js";
+import { isWithin } from "../../workspace/grep.js";
+import { concernedSymbols } from "../citations.js";
+import { measure } from "../consult.js";
+import { evidenceFor } from "../goal.js";
+import { findSkills, houseRules } from "../guidance.js";
+import { remembered, withFindings } from "../knowledge.js";
+import { placeIfAny } from "../places.js";
+import type { Run } from "../run-context.js";
+import { openFailures, type RunState } from "../state.js";
+import { type View, viewOf } from "../view.js";
+import { failureText, paragraphs } from "../wording.js";
+import { showHistory } from "./history.js";
+import { showPlan } from "./plan.js";
+import { resultsRoom } from "./room.js";
+import type { Seen } from "./steps.js";
+import type { Work } from "./work.js";
+
+/** The most that each part may take: a share of the window, and a count of tokens however large that is. */
+const PARTS = {
+  task: { share: 0.22, most: 4000 },
+  skills: { share: 0.12, most: 2000 },
+  rules: { share: 0.08, most: 1500 },
+  memory: { share: 0.08, most: 900 },
+  history: { share: 0.08, most: 900 },
+  plan: { share: 0.03, most: 300 },
+  failure: { share: 0.1, most: 900 },
+  map: { share: 0.12, most: 1500 },
+  code: { share: 0.22, most: 8000 },
+};
+const MOST_RANKED = 40;
+const SKILL_TOKENS = 50;
+const OFFERS_SHARE = 0.35;
+/** Code is not worth showing in less room than this. */
+const LEAST_VIEW_TOKENS = 60;
+
+/** The first prompt of an episode, built from the database and the files as they are. What changes most comes last. */
+export async function writeBrief(run: Run, state: RunState, scale: number) {
+  const { graph, model, rules } = run;
+  const { work } = state;
+  const budget = (part: keyof typeof PARTS) => scale * Math.min(PARTS[part].share * model.window, PARTS[part].most);
+  const item = work.items[work.current ?? -1];
+  const goal = item?.text ?? state.task;
+
+  const named = item ? (item.places ?? concernedSymbols(graph, goal).map(symbolLabel)) : run.file ? [run.file] : [];
+  const { views, near } = await codeAtHand(run, [...new Set([...work.inPlay, ...named])], work.results, budget("code"));
+  const ranked = near.length > 0 ? undefined : await rankAround(run, state, goal);
+  const atHand = ranked?.slice(0, 3) ?? near;
+  const [failure] = rules.route.name === "fix" && !work.hasEdited ? openFailures(state) : [];
+  const task = condense(state.task, budget("task"));
+  const memory = await remembered(run, { text: goal, near: atHand }, budget("memory"));
+
+  const parts = {
+    task: `Task: ${task}${task === state.task ? "" : "\n(Shortened. `open @task` shows all of it.)"}`,
+    skills: showSkills(run, work, budget("skills")),
+    rules: houseRules(graph, atHand[0]?.path ?? (run.scope && `${run.scope}/x`), budget("rules")),
+    memory: memory && `Known so far:\n${memory}`,
+    history: showHistory(work.history, budget("history")),
+    plan: showPlan(work, budget("plan")),
+    failure: failure && failureText(showFailure(graph, failure, budget("failure"))),
+    map: ranked && ((await drawMap(graph, budget("map"), ranked)).text || "The repository is empty."),
+    code: paragraphs(...views.map(({ text }) => text)),
+    results: work.results && `Latest results:\n${clip(work.results, 2 * scale * resultsRoom(model.window))}`,
+    step: paragraphs(
+      run.scope && `Change only files in ${run.scope}/.`,
+      item
+        ? `Now do only step ${(work.current ?? 0) + 1}, then say done: ${clip(goal, budget("task"))}`
+        : "Your next action:",
+    ),
+  };
+  const seen: Seen = Object.assign({}, ...views.map((view) => view.seen));
+  return { text: paragraphs(...Object.values(parts)), sections: measure(parts), seen };
+}
+
+/** The places read afresh, as far as they fit, except any that the results show already. */
+async function codeAtHand(run: Run, names: string[], results: string, budget: number) {
+  const views: View[] = [];
+  const near: CodeSymbol[] = [];
+  let room = budget;
+  for (const name of names) {
+    const place = await placeIfAny(run, name);
+    if (!place) continue;
+    if (!place.prefix) near.push(place.symbol);
+    if (room < LEAST_VIEW_TOKENS) continue;
+    const view = viewOf(run, place, room);
+    if ([results, ...views.map(({ text }) => text)].some((text) => text.includes(view.heading))) continue;
+    views.push(view);
+    room -= estimateTokens(view.text);
+  }
+  return { views, near };
+}
+
+async function rankAround(run: Run, state: RunState, goal: string): Promise<CodeSymbol[]> {
+  const open = run.rules.route.name === "fix" && !state.work.hasEdited ? openFailures(state) : [];
+  const failures = evidenceFor(open, state.tests?.failures ?? []);
+  const traces = failures.length > 0 ? await run.tester()?.trace(failures) : undefined;
+  const query = await withFindings(run, { task: goal, failures, traces });
+  return search(run.graph, query, {
+    ...run.search,
+    top: MOST_RANKED,
+    within: (path) => isWithin(path, run.scope ?? ""),
+  });
+}
+
+/** The skills that were loaded, and a line for each of the others. */
+function showSkills({ graph }: Run, { skills: wanted, results }: Work, budget: number): string {
+  const skills = findSkills(graph);
+  const loaded = skills.filter(({ name, body }) => wanted.includes(name) && !results.includes(body));
+  const bodies = loaded.map(
+    ({ name, body }) => `Skill ${name}:\n${clip(body, (budget * (1 - OFFERS_SHARE)) / loaded.length)}`,
+  );
+  const offers = skills.flatMap(({ name, description }) =>
+    wanted.includes(name) ? [] : `skill ${name} - ${clip(description, SKILL_TOKENS).replaceAll("\n", " ")}`,
+  );
+  const shown = fitting(offers, budget * OFFERS_SHARE);
+  return paragraphs(...bodies, shown.length > 0 && `Load one of these first if it fits the task:\n${shown.join("\n")}`);
+}

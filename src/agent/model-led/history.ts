@@ -1,0 +1,38 @@
+import { clip, firstLines, fitting } from "../../context/clip.js";
+import { estimateTokens } from "../../model/estimate.js";
+import type { Handoff } from "./steps.js";
+
+const SHARES = { latest: 0.5, summaries: 0.3 };
+const SUMMARY_TOKENS = 45;
+
+/**
+ * The run so far, in a budget that does not grow with it: the latest handoff whole, those before it as a line each,
+ * and of the oldest only the key facts.
+ */
+export function showHistory(history: readonly Handoff[], budget: number): string {
+  const [latest, ...earlier] = history.toReversed();
+  if (!latest) return "";
+  const whole = showHandoff(latest, earlier.length > 0 ? budget * SHARES.latest : budget);
+  const summaries = earlier.length > 0 ? firstLines(earlier.map(summaryOf), budget * SHARES.summaries) : [];
+  const room = budget - estimateTokens([whole, ...summaries].join("\n"));
+  const facts = fitting(keyFacts(earlier), room);
+  return ["Progress so far:", ...facts, ...summaries.toReversed(), whole].join("\n");
+}
+
+export function summaryOf({ done, goal }: Handoff): string {
+  return `- ${oneLine(done || goal, SUMMARY_TOKENS)}`;
+}
+
+function showHandoff({ done, learned, tried, next }: Handoff, budget: number): string {
+  const fields = Object.entries({ done, learned: learned.join(" "), tried, next }).filter(([, text]) => text !== "");
+  return fields.map(([name, text]) => `- ${name}: ${oneLine(text, budget / fields.length)}`).join("\n");
+}
+
+/** What was learned, with whatever came up most often first, and then the latest. */
+function keyFacts(handoffs: readonly Handoff[]): string[] {
+  const counts = new Map<string, number>();
+  for (const fact of handoffs.flatMap(({ learned }) => learned)) counts.set(fact, (counts.get(fact) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]).map(([fact]) => `- ${oneLine(fact, SUMMARY_TOKENS)}`);
+}
+
+const oneLine = (text: string, budget: number) => clip(text, budget).replace(/\s*\n\s*/g, " ");

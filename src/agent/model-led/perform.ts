@@ -1,0 +1,77 @@
+import { clip } from "../../context/clip.js";
+import { KeyholeError } from "../../errors.js";
+import { estimateTokens } from "../../model/estimate.js";
+import type { Action, Call, Outcome, Turn } from "../action.js";
+import { ACTIONS, actionsFor } from "../actions.js";
+import { hooksOf } from "../hooks.js";
+
+export interface Performed {
+  call: Call;
+  outcome: Outcome;
+  refused?: boolean;
+}
+
+const HEADING_TOKENS = 40;
+const REFUSAL_TOKENS = 250;
+/** In less room than this, an output would be little but the note on how to page through it. */
+const LEAST_ROOM = 100;
+
+export function headingOf({ verb, argument }: Call): string {
+  return clip(`${verb} ${argument}`.trim(), HEADING_TOKENS).replaceAll("\n", " ");
+}
+
+/** Performs actions in their order, sharing the turn's budget among them. Sub-agents may work side by side. */
+export async function performAll(turn: Turn, before: Performed[], calls: Call[]): Promise<Performed[]> {
+  const { model, settings } = turn.run;
+  // A model in this process has one context, which sub-agents would take from each other.
+  const slots = model.baseUrl ? settings.parallel : 1;
+  const delegates = (call?: Call) => ACTIONS.get(call?.verb ?? "")?.purpose === "delegate";
+  const performed = [...before];
+  for (const waiting = [...calls]; waiting.length > 0; ) {
+    let count = 1;
+    while (count < slots && delegates(waiting[0]) && delegates(waiting[count])) count++;
+    const spent = performed.reduce((sum, { call, outcome }) => sum + estimateTokens(headingOf(call) + outcome.text), 0);
+    const batch = waiting.splice(0, count);
+    const budget = Math.floor((turn.budget - spent) / count);
+    const settled = await Promise.allSettled(batch.map((call) => perform({ ...turn, budget }, call)));
+    for (const one of settled) {
+      if (one.status === "rejected") throw one.reason;
+      performed.push(one.value);
+    }
+  }
+  return performed;
+}
+
+function perform(turn: Turn, call: Call): Promise<Performed> {
+  return guarded(turn, call, async (action) => {
+    if (action.purpose === "change") throw new Error("changes are applied together");
+    if (action.purpose === "navigate" && turn.budget < LEAST_ROOM) {
+      throw new KeyholeError("refused", "No room is left in this step. Ask for it again.");
+    }
+    const roomy = { ...turn, budget: Math.max(LEAST_ROOM, turn.budget) };
+    const outcome = await action.perform(roomy, call);
+    return { ...outcome, text: await afterHooks(roomy, call, outcome.text) };
+  });
+}
+
+/** Lets an action work if its route and the hooks allow it, and turns any refusal into words for the model. */
+export async function guarded(turn: Turn, call: Call, work: (action: Action) => Promise<Outcome>): Promise<Performed> {
+  try {
+    const action = actionsFor(turn.run.rules.route).get(call.verb);
+    if (!action) throw new KeyholeError("refused", `${call.verb} is not available here. This task only reads.`);
+    for (const hook of hooksOf(turn.run)) {
+      const reason = await hook.before?.(call, turn);
+      if (reason) throw new KeyholeError("refused", reason);
+    }
+    return { call, outcome: await work(action) };
+  } catch (error) {
+    if (!(error instanceof KeyholeError) || error.kind === "model") throw error;
+    return { call, outcome: { text: clip(error.message, REFUSAL_TOKENS) }, refused: true };
+  }
+}
+
+export async function afterHooks(turn: Turn, call: Call, output: string): Promise<string> {
+  let text = output;
+  for (const hook of hooksOf(turn.run)) text = (await hook.after?.(call, text, turn)) ?? text;
+  return text;
+}

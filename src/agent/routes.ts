@@ -1,0 +1,60 @@
+import type { FileChange } from "../memory/journal.js";
+import type { Settings } from "../settings/schema.js";
+import type { TestReport } from "../verify/report.js";
+import type { Action } from "./action.js";
+import type { Ending } from "./records.js";
+import { explain } from "./routes/explain.js";
+import { feature } from "./routes/feature.js";
+import { fix } from "./routes/fix.js";
+import { refactor } from "./routes/refactor.js";
+import { tests } from "./routes/tests.js";
+import type { Run } from "./run-context.js";
+import type { RunState } from "./state.js";
+import type { Tester } from "./tester.js";
+
+/** `ifInsisted` is how the run ends if the model hears the objection and still calls the task done. */
+export type Verdict = { status: Ending } | { objection: string; ifInsisted?: Ending };
+
+interface Claim {
+  run: Run;
+  state: RunState;
+}
+
+/** A change under which the whole suite has run, and no test has broken. */
+export interface Change extends Claim {
+  changes: FileChange[];
+  tester: Tester;
+  tests: TestReport;
+  /** The tests that failed before and pass now, and those that are new and pass. */
+  fixed: string[];
+  added: string[];
+}
+
+/** A kind of task: what the model is told, and what proves it done. */
+export type Route = {
+  name: Exclude<Settings["route"], "auto">;
+  /** Matches the first line of a task that is of this kind. */
+  cue: RegExp;
+  instructions: string;
+  /** The default is every action. */
+  allows?(verb: string, action: Action): boolean;
+  /** Rewriting one symbol at a time can do it. */
+  suitsHarness: boolean;
+} & (
+  | { changes: true; prove(change: Change): Promise<Verdict> }
+  | { changes: false; prove(claim: Claim): Promise<Verdict> }
+);
+
+/** The first whose cue matches is chosen. */
+const ROUTES: readonly Route[] = [explain, tests, refactor, feature, fix];
+
+const POLITENESS =
+  /^\W*((please|now|can you|could you|would you|i want you to|i need you to|let's|we (need|want) to)\W+)*/i;
+const FAILING_TESTS = /\bfail(s|ing)\b.*\btests?\b|\btests?\b.*\b(fail(s|ing)?|pass(es)?)\b/i;
+
+export function chooseRoute(task: string, wanted: Settings["route"]): Route {
+  const title = (task.trim().split("\n", 1)[0] ?? "").slice(0, 500).replace(POLITENESS, "");
+  const route = ROUTES.find(({ name, cue }) => (wanted === "auto" ? cue.test(title) : name === wanted)) ?? fix;
+  // Tests that fail are a better proof than any that a model would write.
+  return wanted === "auto" && route === feature && FAILING_TESTS.test(title) ? fix : route;
+}

@@ -1,0 +1,86 @@
+import type { Graph } from "../graph/graph.js";
+import type { CodeSymbol } from "../graph/symbol.js";
+import { usersOf } from "../graph/users.js";
+import { lastName } from "./definitions.js";
+import { propose } from "./draft.js";
+import { createDrafts } from "./drafts.js";
+import { type EditOptions, type Proposal, Refusal } from "./proposal.js";
+import { isBlank, spliced } from "./source.js";
+
+// Changes that the graph can work out, and so need no code from a model.
+
+const NAME = /^[\p{L}_$#][\p{L}\p{N}_$]*[?!]?$/u;
+
+/** Matches a name as a whole word. */
+export function wordPattern(name: string): RegExp {
+  return new RegExp(`(?<![\\p{L}\\p{N}_$])${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\\p{L}\\p{N}_$])`, "gu");
+}
+
+/** Renames a symbol where it is defined or overridden, and in the symbols that use it by a resolved edge. */
+export function proposeRename(graph: Graph, symbol: CodeSymbol, name: string, options: EditOptions): Promise<Proposal> {
+  return propose(graph.tree, options, async () => {
+    const old = lastName(symbol.name);
+    if (!NAME.test(name) || !NAME.test(old))
+      throw new Refusal("no-match", `${old} cannot be renamed to ${name}. Give one word.`);
+    const taken = symbol.name.slice(0, -old.length) + name;
+    if (graph.symbolsIn(symbol.path).some((other) => other.name === taken)) {
+      throw new Refusal("ambiguous", `${symbol.path} has a ${taken} already. Choose another name.`);
+    }
+
+    const definitions = new Set([symbol.id]);
+    for (const id of definitions) for (const overrider of graph.overridersOf(id)) definitions.add(overrider);
+    const defined = [...definitions].flatMap((id) => graph.symbol(id) ?? []);
+    const places = [...defined, ...defined.flatMap(({ path, name }) => usersOf(graph, path, name))];
+    const ids = new Set(places.map(({ id }) => id));
+
+    const drafts = createDrafts(graph.tree, options);
+    for (const path of new Set(places.map(({ path }) => path))) {
+      const draft = drafts.open(path);
+      for (const [at, line] of draft.source.lines.entries()) {
+        const owner = line.includes(old) ? graph.symbolAt(path, at + 1) : undefined;
+        // Imports and lists of exports belong to no symbol but the file.
+        const isListing = (owner?.kind === "module" || owner?.name === "__all__") && symbol.kind !== "method";
+        if (!owner || !(ids.has(owner.id) || isListing)) continue;
+        const renamed = line.replace(wordPattern(old), (word, index: number) =>
+          isUse(symbol, line, index) ? name : word,
+        );
+        draft.source = spliced(draft.source, { start: at, count: 1, lines: [renamed] });
+      }
+    }
+    return drafts.all();
+  });
+}
+
+/** A word in a module's path is no use of the symbol, nor is a variable that shares a method's name. */
+function isUse({ kind, name }: CodeSymbol, line: string, index: number): boolean {
+  const [before, after] = [line.slice(0, index), line.slice(index + lastName(name).length)];
+  if (/[/\\]$|^\s*from\s+[\w.]*$/.test(before) || /^[/\\]/.test(after)) return false;
+  return kind !== "method" || /(\.|::|->)$/.test(before) || /^\s*[(<]/.test(after) || /\bdef\s+$/.test(before);
+}
+
+/** Moves a file, byte for byte. */
+export async function proposeMove(graph: Graph, from: string, to: string, options: EditOptions): Promise<Proposal> {
+  const proposal = await propose(graph.tree, options, async () => {
+    const drafts = createDrafts(graph.tree, options);
+    const [old, moved] = [drafts.open(from), drafts.open(to)];
+    if (moved.original.bytes) throw new Refusal("ambiguous", `${moved.path} exists already. Choose another path.`);
+    moved.source = old.source;
+    old.deleted = true;
+    return [old, moved];
+  });
+  const [old, moved] = proposal.ok ? proposal.changes : [];
+  return proposal.ok && old && moved ? { ...proposal, changes: [old, { ...moved, after: old.before }] } : proposal;
+}
+
+/** Removes a symbol, with the blank lines that set it off. */
+export function proposeRemoval(graph: Graph, symbol: CodeSymbol, options: EditOptions): Promise<Proposal> {
+  return propose(graph.tree, options, async () => {
+    const draft = createDrafts(graph.tree, options).open(symbol.path);
+    const { lines } = draft.source;
+    const above = lines.slice(0, symbol.startLine - 1).findLastIndex((line) => !isBlank(line)) + 1;
+    const below = lines.findIndex((line, at) => at >= symbol.endLine && !isBlank(line));
+    const [start, end] = above < symbol.startLine - 1 || below < 0 ? [above, symbol.endLine] : [above, below];
+    draft.source = spliced(draft.source, { start, count: end - start, lines: [] });
+    return [draft];
+  });
+}
