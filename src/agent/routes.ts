@@ -52,9 +52,15 @@ const POLITENESS =
   /^\W*((please|now|can you|could you|would you|i want you to|i need you to|let's|we (need|want) to)\W+)*/i;
 const FAILING_TESTS = /\bfail(s|ing)\b.*\btests?\b|\btests?\b.*\b(fail(s|ing)?|pass(es)?)\b/i;
 
+/** A report that starts with a name which reads like an order: "Merge fails on empty frames". */
+const REPORTS_A_FAULT =
+  /^(?!wh|how)\w+(\(| (\S+ )?(fails|crashes|raises|throws|breaks|hangs|returns|is (not|broken|failing)|does(n't| not))\b)/i;
+
 export function chooseRoute(task: string, wanted: Settings["route"]): Route {
   const title = (task.trim().split("\n", 1)[0] ?? "").slice(0, 500).replace(POLITENESS, "");
-  const route = ROUTES.find(({ name, cue }) => (wanted === "auto" ? cue.test(title) : name === wanted)) ?? fix;
+  const named = ROUTES.find(({ name }) => name === wanted);
+  const route = ROUTES.find(({ cue }) => cue.test(title)) ?? fix;
   // Tests that fail are a better proof than any that a model would write.
-  return wanted === "auto" && route === feature && FAILING_TESTS.test(title) ? fix : route;
+  const hasFailingTests = route === feature && FAILING_TESTS.test(title);
+  return named ?? (hasFailingTests || REPORTS_A_FAULT.test(title) ? fix : route);
 }

@@ -57,7 +57,7 @@ export function progressPrinter(): (event: RunEvent) => void {
       case "check":
         return say(`  ${plain(event.command)}: ${event.passed ? "passes" : "fails"}`);
       case "step":
-        if (event.result.move !== "try") return showStep(event.result);
+        if (event.result.move !== "try") return linesFor(event.result).forEach(say);
         if (event.result.outcome !== "refused" && event.result.outcome !== "repeated") candidates++;
         return showTry(event.result);
       case "notice":
@@ -79,22 +79,25 @@ export function progressPrinter(): (event: RunEvent) => void {
 
 const firstLine = (text: string) => plain(text).split("\n", 1)[0] ?? "";
 
-function showStep(result: Result): void {
+function linesFor(result: Result): string[] {
   switch (result.move) {
     case "act":
-      for (const line of result.log) say(`  ${(line.includes(" (refused: ") ? err.red : err.green)(firstLine(line))}`);
-      if (result.log.length === 0) say(err.red(`  ${firstLine(result.results)}`));
-      return;
+      if (result.log.length === 0) return [err.red(`  ${firstLine(result.results)}`)];
+      return result.log.map((line) => `  ${(line.includes(" (refused: ") ? err.red : err.green)(firstLine(line))}`);
     case "review":
-      return say(plain(["Plan:", ...result.items.map((item, at) => `  ${at + 1}. ${item}`)].join("\n")));
+      return ["Plan:", ...result.items.map((item, at) => `  ${at + 1}. ${plain(item)}`)];
     case "handOff":
-      return say(err.dim(`  context cleared; the ${result.by} wrote the handoff`));
+      return [err.dim(`  context cleared; the ${result.by} wrote the handoff`)];
     case "prove":
-      return "objection" in result.verdict ? say(err.yellow(`  ${firstLine(result.verdict.objection)}`)) : undefined;
+      return "objection" in result.verdict ? [err.yellow(`  ${firstLine(result.verdict.objection)}`)] : [];
     case "relieve":
-      return warn(
-        `The ${result.stalled} has stalled, so the ${result.stalled === "model" ? "harness" : "model"} leads now.`,
-      );
+      return [
+        err.yellow(
+          `The ${result.stalled} has stalled, so the ${result.stalled === "model" ? "harness" : "model"} leads now.`,
+        ),
+      ];
+    default:
+      return [];
   }
 }
 

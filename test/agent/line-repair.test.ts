@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { findDoubts } from "../../src/agent/attempts/doubts.js";
-import { editsFrom } from "../../src/agent/attempts/line-edits.js";
 import { drive } from "../../src/agent/drive.js";
-import { INSTRUCTIONS } from "../../src/agent/prompts.js";
+import { findDoubts } from "../../src/agent/harness-led/attempts/doubts.js";
+import { editsFrom } from "../../src/agent/harness-led/attempts/line-edits.js";
+import { REWRITE_INSTRUCTIONS } from "../../src/agent/harness-led/prompts.js";
+import { chooseRoute } from "../../src/agent/routes.js";
 
 import { createRun } from "../../src/memory/runs.js";
 import { withWriter } from "../../src/memory/writer.js";
@@ -39,8 +40,15 @@ function doubting(wishes: Record<string, string[]>, parameters = 1) {
 }
 
 function runWith(tree, task, model, given = {}) {
-  const settings = settingsSchema.parse(given);
-  const equipment = { settings, bounds: {}, search: {}, suite: findSuite(tree), model };
+  const settings = settingsSchema.parse({ lead: "harness", ...given });
+  const equipment = {
+    settings,
+    route: chooseRoute(task, "fix"),
+    bounds: {},
+    search: {},
+    suite: findSuite(tree),
+    model,
+  };
   return withWriter(tree, console.warn, (memory) => drive(memory, createRun(memory, "run", task), equipment, {}, []));
 }
 
@@ -130,6 +138,6 @@ test("doubts skip what no test could notice, and lines that cannot be the fault"
   ]);
 });
 
-test.each(Object.entries(INSTRUCTIONS))("the fixed instructions to %s are under 400 tokens", (_, text) => {
+test.each(Object.entries(REWRITE_INSTRUCTIONS))("the fixed instructions to %s are under 400 tokens", (_, text) => {
   expect(estimateTokens(text)).toBeLessThan(400);
 });

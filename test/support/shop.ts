@@ -39,7 +39,7 @@ export const doubleAs = (expression: string) =>
 /** The flags for a run whose model gives these replies, and then finds nothing more to change. */
 export function scripted(replies: unknown[]): string[] {
   const folder = makeTree({ "replies.json": JSON.stringify([...replies, ...Array(20).fill("ELSEWHERE")]) });
-  return ["--model", `script/${join(folder.root, "replies.json")}`, "--yes"];
+  return ["--model", `script/${join(folder.root, "replies.json")}`, "--yes", "--lead", "harness"];
 }
 
 export function eventsOf(tree, runId: string, type?: string) {
