@@ -35,7 +35,7 @@ const TEST = [
   flag("--test-timeout <seconds>", "the deadline for one run of the tests"),
 ];
 const MODEL = [
-  flag("--model <kind/name>", "ollama/NAME, openai/NAME, local/HUB_REPO_OR_PATH or script/FILE"),
+  flag("--model <kind/name>", "ollama/NAME, openai/NAME, copilot/NAME, local/HUB_REPO_OR_PATH or script/FILE"),
   flag("--base-url <url>", "the model's server"),
   flag("--window <n>", "tokens of prompt plus reply"),
   flag("-y, --yes", "approve edits, plans, the test command, and fetching the model and its runtime"),

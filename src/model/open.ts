@@ -7,6 +7,7 @@ import { supervise } from "./supervise.js";
 const BACKENDS = new Map<string, { served: boolean; load(): Promise<{ open: OpenBackend }> }>([
   ["ollama", { served: true, load: () => import("./ollama/ollama.js") }],
   ["openai", { served: true, load: () => import("./openai/openai.js") }],
+  ["copilot", { served: false, load: () => import("./copilot/copilot.js") }],
   ["local", { served: false, load: () => import("./local/local.js") }],
   ["script", { served: false, load: () => import("./script/script.js") }],
 ]);
