@@ -22,60 +22,65 @@ export type Term = number;
 /** The terms of recent words. Unlike a `Map`, it is searched without first cutting the word from its text. */
 const cache = new Int32Array(CACHE_SLOTS * SLOT.size);
 
-/** `A-Z`, `a-z`, `_`, and the blocks of Unicode that hold scripts. */
-const isLetter = (code: number) =>
-  code < 0xc0
-    ? (code >= 0x61 && code <= 0x7a) || (code >= 0x41 && code <= 0x5a) || code === 0x5f
-    : code <= 0x1fff || (code >= 0x3040 && code <= 0xd7ff);
-const isDigit = (code: number) => code >= 0x30 && code <= 0x39;
-
-/** Gives the bounds of each word in the text: a letter, then any letters and digits. */
-function forEachWord(text: string, visit: (start: number, end: number) => void): void {
-  const { length } = text;
-  let start = -1;
-  for (let at = 0; at < length; at++) {
-    const code = text.charCodeAt(at);
-    if (isLetter(code)) {
-      if (start < 0) start = at;
-    } else if (start >= 0 && !isDigit(code)) {
-      visit(start, at);
-      start = -1;
-    }
-  }
-  if (start >= 0) visit(start, length);
-}
+/** A word is a letter, then any letters and digits. Letters are `A-Z`, `a-z`, `_`, and the blocks that hold scripts. */
+const LETTERS = [
+  [0x41, 0x5a],
+  [0x61, 0x7a],
+  [0x5f, 0x5f],
+  [0xc0, 0x1fff],
+  [0x3040, 0xd7ff],
+] as const;
+const LETTER = 1;
+const DIGIT = 2;
+/** By UTF-16 code. */
+const CLASSES = new Uint8Array(0x10000).fill(DIGIT, 0x30, 0x3a);
+for (const [first, last] of LETTERS) CLASSES.fill(LETTER, first, last + 1);
 
 export function wordsOf(text: string): string[] {
   const words: string[] = [];
-  forEachWord(text, (start, end) => words.push(text.slice(start, end)));
+  for (let at = 0; at < text.length; at++) {
+    if (CLASSES[text.charCodeAt(at)] !== LETTER) continue;
+    const start = at;
+    while (at < text.length && CLASSES[text.charCodeAt(at)]) at++;
+    words.push(text.slice(start, at));
+  }
   return words;
 }
 
 /** The stem of each part of each word and, for a compound, the whole: `getUserNames` gives four terms. */
 export function termsOf(text: string): Term[] {
   const terms: Term[] = [];
-  forEachWord(text, (start, end) => addTerms(terms, text, start, end));
+  // V8 has many kinds of string, and a loop that meets them all reads them several times slower than an array.
+  // The added space ends the last word.
+  const bytes = Buffer.from(`${text} `, "utf16le");
+  const codes = new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length / 2);
+  for (let at = 0; at < codes.length; at++) {
+    let code = codes[at] as number;
+    if (CLASSES[code] !== LETTER) continue;
+    const start = at;
+    let first = FNV.seed;
+    let second = 0;
+    for (; CLASSES[code]; code = codes[++at] as number) {
+      first = Math.imul(first ^ code, FNV.prime);
+      second = Math.imul(second + code, 0x9e3779b1) ^ (second >>> 15);
+    }
+    if (at - start > LONGEST_WORD) continue;
+    const slot = (first & (CACHE_SLOTS - 1)) * SLOT.size;
+    if (cache[slot] === first && cache[slot + 1] === second) {
+      const last = slot + SLOT.head + (cache[slot + 2] as number);
+      for (let next = slot + SLOT.head; next < last; next++) terms.push(cache[next] as number);
+    } else {
+      terms.push(...learn(text.slice(start, at), slot, first, second));
+    }
+  }
   return terms;
 }
 
-function addTerms(terms: Term[], text: string, start: number, end: number): void {
-  if (end - start > LONGEST_WORD) return;
-  let first = FNV.seed;
-  let second = end - start;
-  for (let at = start; at < end; at++) {
-    const code = text.charCodeAt(at);
-    first = Math.imul(first ^ code, FNV.prime);
-    second = Math.imul(second + code, 0x9e3779b1) ^ (second >>> 15);
-  }
-  const slot = (first & (CACHE_SLOTS - 1)) * SLOT.size;
-  if (cache[slot] === first && cache[slot + 1] === second) {
-    const last = slot + SLOT.head + (cache[slot + 2] as number);
-    for (let at = slot + SLOT.head; at < last; at++) terms.push(cache[at] as number);
-    return;
-  }
-  const found = stemsOf(text.slice(start, end)).map(hash);
-  if (SLOT.head + found.length <= SLOT.size) cache.set([first, second, found.length, ...found], slot);
-  terms.push(...found);
+/** The terms of a word that is not in the cache. It takes the slot if they fit. */
+function learn(word: string, slot: number, first: number, second: number): Term[] {
+  const terms = stemsOf(word).map(hash);
+  if (SLOT.head + terms.length <= SLOT.size) cache.set([first, second, terms.length, ...terms], slot);
+  return terms;
 }
 
 function stemsOf(word: string): string[] {
