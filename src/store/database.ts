@@ -49,11 +49,12 @@ export class Database {
     return this.all<Row>(sql, ...values)[0];
   }
 
-  /** `into` is a table and its columns, as in `edges (source, target)`. */
+  /** `into` is a table and its columns, as in `edges (source, target)`. Only a transaction undoes a failed insert. */
   insert(into: string, rows: readonly Value[][]): void {
     const tuple = `(${rows[0]?.map(() => "?").join()})`;
     // Only two statement shapes, so that the statement cache stays small.
-    const one = `INSERT INTO ${into} VALUES ${tuple}`;
+    // Without `OR FAIL`, SQLite copies each page that a statement touches, to be able to undo that statement alone.
+    const one = `INSERT OR FAIL INTO ${into} VALUES ${tuple}`;
     const many = one + `,${tuple}`.repeat(ROWS_PER_INSERT - 1);
     let start = 0;
     for (; start + ROWS_PER_INSERT <= rows.length; start += ROWS_PER_INSERT) {
