@@ -7,6 +7,7 @@ import { entryFor } from "../languages/table.js";
 import { Catalog, type Source } from "../resolve/catalog.js";
 import { resolveFile } from "../resolve/edges.js";
 import type { Lookup } from "../resolve/lookups.js";
+import { memoize } from "../resolve/memo.js";
 import type { StoredFile } from "./scan.js";
 import { HTTP_CODE, HTTP_RESOLUTION, IDS_PER_FILE, idRange, STORED_KINDS } from "./schema.js";
 
@@ -39,7 +40,15 @@ export function saveResolution(db: Database, file: number, edges: number, lookup
   db.run("REPLACE INTO resolutions VALUES (?, ?, ?)", file, edges, new Uint8Array(new Int32Array([...lookups]).buffer));
 }
 
-/** Replaces the edges out of these files, but for their HTTP links. */
+/** Removes the edges out of these files, but for their HTTP links. */
+export function unlink(db: Database, files: ReadonlyMap<string, StoredFile>, paths: string[]): void {
+  for (const path of paths) {
+    const file = files.get(path);
+    if (file) db.run("DELETE FROM edges WHERE source BETWEEN ? AND ? AND code < ?", ...idRange(file.id), HTTP_CODE);
+  }
+}
+
+/** Adds the edges out of these files, which must have none but HTTP links. */
 export async function link(
   db: Database,
   tree: Tree,
@@ -59,7 +68,6 @@ export async function link(
       for (const { source, target, kind, guessed } of edges) {
         edgeRows.push([source, target, 2 * STORED_KINDS.indexOf(kind) + Number(guessed)]);
       }
-      db.run("DELETE FROM edges WHERE source BETWEEN ? AND ? AND code < ?", ...idRange(file), HTTP_CODE);
       saveResolution(db, file, edges.length, lookups);
     }
     db.insert("edges", edgeRows);
@@ -71,14 +79,18 @@ export async function link(
 export function sourceOf(db: Database, tree: Tree, files: ReadonlyMap<string, StoredFile>): Source {
   const firstIds = new Map<string, number>();
   for (const { path, id, skipped } of files.values()) if (skipped === null) firstIds.set(path, id * IDS_PER_FILE);
+  // Most questions go to a table that the language never fills, as that of extensions in Python.
+  const isFilled = memoize(true, (space: string) =>
+    Boolean(db.get("SELECT 1 FROM shared WHERE slot > ? AND slot < ? LIMIT 1", space, `${space}!`)),
+  );
+  const sharedSql = "SELECT path, chain FROM shared JOIN files ON id = file WHERE slot = ? ORDER BY path, chain";
   return {
     firstIds,
     outline(path) {
       const row = db.get<{ outline: string }>("SELECT outline FROM facts WHERE file = ?", files.get(path)?.id ?? null);
       return row ? JSON.parse(row.outline) : BARE_OUTLINE;
     },
-    shared: (slot) =>
-      db.all("SELECT path, chain FROM shared JOIN files ON id = file WHERE slot = ? ORDER BY path, chain", slot),
+    shared: (slot) => (isFilled(slot.slice(0, slot.lastIndexOf(" "))) ? db.all(sharedSql, slot) : []),
     text: (path) => readText(tree, path),
   };
 }

@@ -2,7 +2,7 @@ import type { Database } from "../../store/database.js";
 import type { Tree } from "../../workspace/tree.js";
 import { loadInBatches } from "./batches.js";
 import { withThriftyEngine } from "./engine.js";
-import { affectsHttpLinks, filesAffectedBy, link, sourceOf } from "./link.js";
+import { affectsHttpLinks, filesAffectedBy, link, sourceOf, unlink } from "./link.js";
 import type { RefreshOptions } from "./refresh.js";
 import type { StoredFile, Suspect } from "./scan.js";
 import { Writer } from "./writer.js";
@@ -27,7 +27,9 @@ export function update(
       parsed += batch.filter(({ outcome }) => outcome === "parsed").length;
       onProgress?.(done, suspects.length);
     }
-    const paths = [...writer.unresolved, ...filesAffectedBy(db, writer.changed)];
+    const affected = filesAffectedBy(db, writer.changed);
+    unlink(db, files, affected);
+    const paths = [...writer.unresolved, ...affected];
     if (paths.length > 0) await link(db, tree, files, paths, signal);
     if (writer.hasNewHttpSites || affectsHttpLinks(db, writer.changed)) {
       const { linkHttp } = await import("./link-http.js");
