@@ -33,8 +33,27 @@ async function withLateOptimization<Result>(load: () => Promise<Result>): Promis
 
 async function loadRuntime() {
   const treeSitter = await import("web-tree-sitter");
-  await withLateOptimization(() => treeSitter.Parser.init());
+  // Emscripten turns the object that holds its options into its module.
+  const module: Partial<Memory> = {};
+  await withLateOptimization(() => treeSitter.Parser.init(module));
+  shortenIntegerAccess(module as Memory);
   return treeSitter;
+}
+
+/** The part of an Emscripten module through which web-tree-sitter passes nodes to and from WebAssembly. */
+interface Memory {
+  HEAP_DATA_VIEW: DataView;
+  getValue(address: number, type: string): number;
+  setValue(address: number, value: number, type: string): void;
+}
+
+/** Each use of a node moves five to ten integers, and the general accessors parse the name of the type for each. */
+function shortenIntegerAccess(memory: Memory): void {
+  const { getValue, setValue } = memory;
+  memory.getValue = (address, type) =>
+    type === "i32" ? memory.HEAP_DATA_VIEW.getInt32(address, true) : getValue(address, type);
+  memory.setValue = (address, value, type) =>
+    type === "i32" ? memory.HEAP_DATA_VIEW.setInt32(address, value, true) : setValue(address, value, type);
 }
 
 async function loadSyntax(entry: LanguageEntry): Promise<Syntax> {
