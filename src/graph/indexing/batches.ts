@@ -15,12 +15,14 @@ const WORKER = new URL("../../../dist/graph/indexing/load.js", import.meta.url);
 
 const workOf = ({ size }: Suspect) => (size > MAX_FILE_BYTES ? 0 : size);
 
-/** Reads and parses the files, on all cores if there is enough to do. Batches arrive in the order of `suspects`. */
+/** Reads and parses the files, in workers if there is enough to do. Batches arrive in the order of `suspects`. */
 export async function* loadInBatches({ root }: Tree, suspects: Suspect[]): AsyncGenerator<Loaded[]> {
   const batches = batchesOf(suspects);
   const bytes = suspects.reduce((sum, suspect) => sum + workOf(suspect), 0);
-  const workers = Math.min(availableParallelism(), MAX_WORKERS, Math.floor(bytes / BYTES_PER_WORKER));
-  if (workers < 2) {
+  const shares = Math.floor(bytes / BYTES_PER_WORKER);
+  // One core is left for the thread that writes, and for V8's compiler and collector.
+  const workers = Math.min(availableParallelism() - 1, MAX_WORKERS, shares);
+  if (shares < 2 || workers < 1) {
     for (const batch of batches) yield await loadFiles({ root, suspects: batch });
     return;
   }
