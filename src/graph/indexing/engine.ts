@@ -5,6 +5,8 @@ import { DEFAULT_TIERING_BUDGET } from "../facts/syntax.js";
 const FLAGS: [thrifty: string, usual: string][] = [
   // Inlining multiplies the optimizer's work, and each worker does all of it again.
   ["--no-turbo-inlining", "--turbo-inlining"],
+  // V8 has more kinds of string than the four that a call site remembers, and past that it looks up each method anew.
+  ["--max-valid-polymorphic-map-count=16", "--max-valid-polymorphic-map-count=4"],
   // The workers leave no core for the collector's own threads.
   ["--no-parallel-scavenge", "--parallel-scavenge"],
   // Optimizing a grammar is wasted if only a few files use it.
