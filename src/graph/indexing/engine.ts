@@ -1,8 +1,10 @@
 import { setFlagsFromString } from "node:v8";
 import { DEFAULT_TIERING_BUDGET } from "../facts/syntax.js";
 
+type Flag = [thrifty: string, usual: string];
+
 /** V8 is tuned for programs that run for hours. In a refresh of seconds, a fifth of the time went to its helpers. */
-const FLAGS: [thrifty: string, usual: string][] = [
+const FLAGS: Flag[] = [
   // Inlining multiplies the optimizer's work, and each worker does all of it again.
   ["--no-turbo-inlining", "--turbo-inlining"],
   // V8 has more kinds of string than the four that a call site remembers, and past that it looks up each method anew.
@@ -13,12 +15,20 @@ const FLAGS: [thrifty: string, usual: string][] = [
   ["--wasm-tiering-budget=100000000", `--wasm-tiering-budget=${DEFAULT_TIERING_BUDGET}`],
 ];
 
+/** Work on no more files than this is over before optimized code has paid for its making. */
+const FEW_FILES = 10;
+
+export const withThriftyEngine = <Result>(work: () => Promise<Result>) => withFlags(FLAGS, work);
+
+export const optimizedIfMany = <Result>(files: number, work: () => Promise<Result>) =>
+  withFlags(files > FEW_FILES ? [] : [["--no-opt", "--opt"]], work);
+
 /** The flags hold for the whole process and its workers, so they are put back when the work ends. */
-export async function withThriftyEngine<Result>(work: () => Promise<Result>): Promise<Result> {
-  for (const [thrifty] of FLAGS) setFlagsFromString(thrifty);
+async function withFlags<Result>(flags: Flag[], work: () => Promise<Result>): Promise<Result> {
+  for (const [thrifty] of flags) setFlagsFromString(thrifty);
   try {
     return await work();
   } finally {
-    for (const [, usual] of FLAGS) setFlagsFromString(usual);
+    for (const [, usual] of flags) setFlagsFromString(usual);
   }
 }

@@ -1,7 +1,7 @@
 import type { Database } from "../../store/database.js";
 import type { Tree } from "../../workspace/tree.js";
 import { loadInBatches } from "./batches.js";
-import { withThriftyEngine } from "./engine.js";
+import { optimizedIfMany, withThriftyEngine } from "./engine.js";
 import { affectsHttpLinks, filesAffectedBy, link, sourceOf, unlink } from "./link.js";
 import type { RefreshOptions } from "./refresh.js";
 import type { StoredFile, Suspect } from "./scan.js";
@@ -20,17 +20,19 @@ export function update(
     for (const file of removed) writer.remove(file);
     let done = 0;
     let parsed = 0;
-    for await (const batch of loadInBatches(tree, suspects)) {
-      signal?.throwIfAborted();
-      writer.save(batch);
-      done += batch.length;
-      parsed += batch.filter(({ outcome }) => outcome === "parsed").length;
-      onProgress?.(done, suspects.length);
-    }
+    await optimizedIfMany(suspects.length, async () => {
+      for await (const batch of loadInBatches(tree, suspects)) {
+        signal?.throwIfAborted();
+        writer.save(batch);
+        done += batch.length;
+        parsed += batch.filter(({ outcome }) => outcome === "parsed").length;
+        onProgress?.(done, suspects.length);
+      }
+    });
     const affected = filesAffectedBy(db, writer.changed);
     unlink(db, files, affected);
     const paths = [...writer.unresolved, ...affected];
-    if (paths.length > 0) await link(db, tree, files, paths, signal);
+    if (paths.length > 0) await optimizedIfMany(paths.length, () => link(db, tree, files, paths, signal));
     if (writer.hasNewHttpSites || affectsHttpLinks(db, writer.changed)) {
       const { linkHttp } = await import("./link-http.js");
       await linkHttp(db, sourceOf(db, tree, files));
