@@ -19,6 +19,9 @@ export interface Fallout {
   outdated: { user: string; news: string }[];
 }
 
+const QUOTED = /(["'])(\\.|(?!\1)[^\\])*\1/g;
+const COMMENT = /^\s*(# |\/\/|\/?\*).*/;
+
 /** Call it while the graph still describes the code before the change. */
 export async function falloutOf(graph: Graph, change: FileChange): Promise<Fallout> {
   const { path } = change;
@@ -47,12 +50,10 @@ export function isDangling(graph: Graph, { user, name }: Orphan): boolean {
   // A file is imported by the last part of its path, without the extension.
   const wordOf = (text: string) => (text.includes(".") ? text.replace(/^.*\/|\.\w+$/g, "") : text);
   const word = wordOf(name);
-  return findSymbols(graph, user).some(({ id, path, startLine }) => {
+  return findSymbols(graph, user).some(({ id, path }) => {
     const isOwn = (at: number) => graph.symbolAt(path, at + 1)?.id === id;
-    const isNamed = readLines(graph.tree, path).some(
-      (line, at) =>
-        at + 1 >= startLine && !/^\s*(#|\/\/|\/?\*)/.test(line) && wordPattern(word).test(line) && isOwn(at),
-    );
+    const codeOf = (line: string) => (name === word ? line.replace(QUOTED, "") : line).replace(COMMENT, "");
+    const isNamed = readLines(graph.tree, path).some((line, at) => wordPattern(word).test(codeOf(line)) && isOwn(at));
     const targets = graph.edgesFrom(id).flatMap(({ target, guessed }) => (guessed ? [] : (graph.symbol(target) ?? [])));
     return (
       isNamed &&

@@ -42,7 +42,7 @@ export function proposeRename(graph: Graph, symbol: CodeSymbol, name: string, op
         const isListing = (owner?.kind === "module" || owner?.name === "__all__") && symbol.kind !== "method";
         if (!owner || !(ids.has(owner.id) || isListing)) continue;
         const renamed = line.replace(wordPattern(old), (word, index: number) =>
-          isUse(symbol, line, index) ? name : word,
+          isUse(symbol, line, index, isListing) ? name : word,
         );
         draft.source = spliced(draft.source, { start: at, count: 1, lines: [renamed] });
       }
@@ -51,10 +51,13 @@ export function proposeRename(graph: Graph, symbol: CodeSymbol, name: string, op
   });
 }
 
-/** A word in a module's path is no use of the symbol, nor is a variable that shares a method's name. */
-function isUse({ kind, name }: CodeSymbol, line: string, index: number): boolean {
+/** A word in a module's path or in a sentence is no use of the symbol, nor is a variable that shares a method's name. */
+function isUse({ kind, name }: CodeSymbol, line: string, index: number, isListing: boolean): boolean {
   const [before, after] = [line.slice(0, index), line.slice(index + lastName(name).length)];
   if (/[/\\]$|^\s*from\s+[\w.]*$/.test(before) || /^[/\\]/.test(after)) return false;
+  const isQuoted = /["'`]/.test(before.replace(/(["'`])(\\.|(?!\1)[^\\])*\1/g, ""));
+  const isListed = isListing && /["']$/.test(before) && /^["']/.test(after);
+  if (isQuoted && !isListed && !/[{.]$/.test(before) && !after.startsWith("(")) return false;
   return kind !== "method" || /(\.|::|->)$/.test(before) || /^\s*[(<]/.test(after) || /\bdef\s+$/.test(before);
 }
 

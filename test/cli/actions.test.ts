@@ -76,7 +76,7 @@ test("a wide query is refused with a hint, and a long output is paged", async ()
   const server = await startResponder((messages) => {
     const last = messages.at(-1);
     if (last.includes("too wide")) return "grep price\\d in lib";
-    return last.match(/open @\S+/)?.[0] ?? (last.includes("price89") ? ANSWER : "grep price\\d");
+    return last.match(/open @\S+/)?.[0] ?? (last.includes("lib/b.js::price89: ") ? ANSWER : "grep price\\d");
   });
   expect(await keyhole(tree, ["run", QUESTION, ...server.flags])).toMatchObject({ status: "answered" });
   const prompts = server.bodies("/v1/chat/completions").map(({ messages }) => messages.at(-1).content);

@@ -27,7 +27,7 @@ export async function handOff(run: Run, state: RunState): Promise<Done> {
 }
 
 export function fromLog({ task, work }: RunState): Handoff {
-  const lines = [...new Set(work.log)];
+  const lines = [...new Set(work.log)].filter((line) => !line.startsWith("done"));
   const latest = (refused: boolean) =>
     lines
       .filter((line) => line.includes(" (refused: ") === refused)

@@ -20,9 +20,12 @@ export async function verify(run: Run, state: RunState): Promise<Done> {
   }
 
   const logged = fromLog(state);
-  const handoff = { ...logged, done: `${logged.goal} ${work.claim ? `(${work.claim})` : ""}`.trim(), tried: "" };
-  const findings = work.claim && mark === work.mark ? [work.claim] : [];
-  const finished = { handoff: { ...handoff, learned: findings }, mark };
+  // With no item at hand the task goes on, so all that is done is what the log says.
+  const what = work.current === undefined ? logged.done : logged.goal;
+  const done = work.claim ? `${what} (${work.claim})` : what;
+  // An item that changed nothing was there to find something out.
+  const learned = work.claim && mark === work.mark ? [work.claim] : [];
+  const finished = { handoff: { ...logged, done, learned, tried: "" }, mark };
   const results =
     progress?.breaks && isWaiting ? "Some tests fail until the callers are updated." : (progress?.text ?? "");
   return { move: "verify", results, finished, learned: entriesOf(run, state, finished.handoff) };
