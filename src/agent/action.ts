@@ -29,7 +29,7 @@ export interface Outcome extends Effects {
 }
 
 interface Verb {
-  /** Its line in the instructions. Without one, another action's line covers it. */
+  /** Its line in the instructions. One to a line: a small model copies their layout. */
   usage?: string;
   /** What may follow the verb. A line with anything else is a sentence that happens to start with it. */
   argument: RegExp;
@@ -48,7 +48,7 @@ export const TAKES = {
   text: /\S/,
   anything: /^/,
   /** A test's name may hold spaces, and so may a path. */
-  place: /^(\S+|\S+::.+|[^,]*\/[^,]*\.\w+)$/,
+  place: /^(\S+|\S+::(?![\w.]+[,;] ).+|[^,]*\/[^,]*\.\w+)$/,
   twoPlaces: /^\S+ +((to|->|as) +)?\S+$/,
 };
 

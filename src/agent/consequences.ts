@@ -17,7 +17,11 @@ export const textOfBytes = (bytes: Buffer | undefined) => (bytes && decode(bytes
 export async function compareSymbols({ path, before, after }: FileChange): Promise<SymbolChanges> {
   const [old, now] = await Promise.all([readSymbols(path, before), readSymbols(path, after)]);
   const namesakes = (among: typeof old, { name }: ParsedSymbol) => among.filter((other) => other.name === name);
-  const differing = now.filter((symbol) => !namesakes(old, symbol).some(({ text }) => text === symbol.text));
+  const added = now.filter((symbol) => namesakes(old, symbol).length === 0);
+  const isInAdded = ({ name }: ParsedSymbol) => added.some((outer) => name.startsWith(`${outer.name}.`));
+  const differing = now.filter(
+    (symbol) => !isInAdded(symbol) && !namesakes(old, symbol).some(({ text }) => text === symbol.text),
+  );
   const isInnermost = (outer: ParsedSymbol, at: number) =>
     !differing.slice(at + 1).some((inner) => inner.startLine >= outer.startLine && inner.endLine <= outer.endLine);
   return {

@@ -11,10 +11,18 @@ import type { Run } from "./run-context.js";
 /** How much of memory's share is held for the run's own decisions. */
 const DECISIONS_SHARE = 0.6;
 const MOST_AT_HAND = 2;
+const TELLING_CHARACTERS = 80;
 
-/** What memory has to say about the step at hand, in a share of the prompt that never grows. */
-export async function remembered({ id, graph, memory, embedder }: Run, cue: Cue, budget: number): Promise<string> {
-  const entries = listEntries(memory, KNOWLEDGE);
+/** What memory has to say about the step at hand, in a share of the prompt that never grows. Nothing in `said` is repeated. */
+export async function remembered(
+  { id, graph, memory, embedder }: Run,
+  cue: Cue,
+  budget: number,
+  said = "",
+): Promise<string> {
+  const entries = listEntries(memory, KNOWLEDGE).filter(
+    ({ text }) => !said.includes(text.slice(0, TELLING_CHARACTERS)),
+  );
   const recalled = await recall(graph, entries, cue, embedder);
   // A decision binds the rest of its run, whatever a step is about, and does not go stale by being carried out.
   const decisions = entries.filter(({ kind, runId }) => kind === "decision" && runId === id);

@@ -1,8 +1,10 @@
+import { oneLine } from "../context/clip.js";
 import { showFailure } from "../context/suspect.js";
 import { isTestFile } from "../graph/test-paths.js";
 import { testFilesReaching } from "../graph/walk.js";
 import { type FileChange, keptChanges } from "../memory/journal.js";
 import { estimateTokens } from "../model/estimate.js";
+import { shortTestName } from "../search/failing-tests.js";
 import { compareReports } from "../verify/compare.js";
 import type { Failure, Scope, TestReport } from "../verify/report.js";
 import { compareSymbols } from "./consequences.js";
@@ -22,6 +24,8 @@ export interface Progress {
 }
 
 const FAILURE_TOKENS = 250;
+const NAME_TOKENS = 30;
+const MOST_SHOWN = 3;
 const NO_TESTS: TestReport = { status: "passed", scope: "suite", failures: [], passed: [], seconds: 0 };
 
 export const baselineOf = ({ tests }: RunState) => tests ?? NO_TESTS;
@@ -55,7 +59,7 @@ export async function testProgress(
     text:
       failures.length > 0
         ? showFailures(run, failures, budget)
-        : `Tests: ${report.passCount ?? report.passed.length} pass, and none is broken.`,
+        : `${report.scope === "suite" ? "All tests" : "The tests near your edits"}: ${report.passCount ?? report.passed.length} pass, and none is broken.`,
     breaks: failing.length > 0,
     meetsGoal: open.length > 0 && failures.length === 0,
   };
@@ -63,11 +67,15 @@ export async function testProgress(
 
 /** The first few in full, and the names of the rest. */
 export function showFailures({ graph }: Run, failures: readonly Failure[], budget: number): string {
-  const count = Math.max(1, Math.min(3, failures.length, Math.floor(budget / FAILURE_TOKENS)));
-  const rest = failures.slice(count).map(({ test }) => test);
+  // The cases of one test share their code, so one stands for all.
+  const distinct = failures.filter(
+    ({ test }, at) => failures.findIndex((one) => shortTestName(one.test) === shortTestName(test)) === at,
+  );
+  const shown = distinct.slice(0, Math.max(1, Math.min(MOST_SHOWN, Math.floor(budget / FAILURE_TOKENS))));
+  const rest = failures.flatMap((failure) => (shown.includes(failure) ? [] : oneLine(failure.test, NAME_TOKENS)));
   const also = rest.length > 0 ? `Also failing: ${someOf(rest, 2)}` : "";
-  const each = (budget - estimateTokens(also)) / count;
-  return paragraphs(...failures.slice(0, count).map((failure) => failureText(showFailure(graph, failure, each))), also);
+  const each = (budget - estimateTokens(also)) / shown.length;
+  return paragraphs(...shown.map((failure) => failureText(showFailure(graph, failure, each))), also);
 }
 
 async function scopeOf({ graph }: Run, changes: FileChange[], open: Failure[]): Promise<Scope> {

@@ -1,4 +1,4 @@
-import { clip } from "../context/clip.js";
+import { oneLine } from "../context/clip.js";
 import type { Linked } from "../graph/calls.js";
 import { languageOf } from "../graph/parse.js";
 import { type CodeSymbol, symbolLabel } from "../graph/symbol.js";
@@ -23,9 +23,7 @@ export function fenceFor(code: string): string {
 
 export function symbolLine(symbol: CodeSymbol): string {
   const about =
-    symbol.kind === "module" || symbol.kind === "section"
-      ? ""
-      : ` - ${clip(symbol.signature, SIGNATURE_TOKENS).replaceAll("\n", "")}`;
+    symbol.kind === "module" || symbol.kind === "section" ? "" : ` - ${oneLine(symbol.signature, SIGNATURE_TOKENS)}`;
   return symbolLabel(symbol) + about;
 }
 

@@ -41,3 +41,12 @@ export function firstLines(lines: readonly string[], budget: number): string[] {
   if (over === 0) return [clip(lines[0] ?? "", budget).replaceAll("\n", " ")];
   return over < 0 ? [...lines] : lines.slice(0, over);
 }
+
+/** The text on one line: all of it if it fits, or else as many of its first words as do. */
+export function oneLine(text: string, budget: number): string {
+  const flat = text.trim().replace(/\s+/g, " ");
+  const [head = "", tail] = clip(flat, budget).split(CUT);
+  if (tail === undefined) return head;
+  const longer = flat.slice(0, head.length + tail.length);
+  return `${longer.slice(0, Math.max(head.length, longer.lastIndexOf(" "))).replace(/[\ud800-\udbff]$/, "")}…`;
+}

@@ -16,7 +16,7 @@ export interface Ranker {
 
 const SHIPPED = new URL("../../assets/ranker.json", import.meta.url);
 /** How far a symbol gains from the other likely symbols in its file: fixes cluster. */
-const FILE_PULL = 0.5;
+const FILE_PULL = 0.25;
 /** What is left to a symbol that overlaps a better one, which already points at the place. */
 const OVERLAP_SHARE = 0.1;
 const LEAST_CHANCE = 1e-5;

@@ -17,6 +17,7 @@ test.each([
   ["open test/a.test.js::adds two numbers", ["open test/a.test.js::adds two numbers"]],
   ["open a.py\nopen a.py", ["open a.py"]],
   ["<think>\nopen secret.py\n</think>\ntest", ["test"]],
+  ["open a.py, open b.py::f, g", ["open a.py", "open b.py::f", "open g"]],
   ["Done.", ["done"]],
   ["Search the code for it.\nNote: this is hard.\nopen the file and look\nDelete src/a.py", []],
   ['{"name": "open", "arguments": {"symbol": "a.py::f"}}', ["open a.py::f"]],
@@ -81,5 +82,5 @@ test("history takes the same room after 500 handoffs as after 20, and keeps a fa
   }));
   const [early, late] = [showHistory(handoffs.slice(0, 20), 300), showHistory(handoffs, 300)];
   for (const text of [early, late]) expect(estimateTokens(text)).toBeLessThanOrEqual(310);
-  expect(late).toMatch(/amounts are in cents[\s\S]*number 498[\s\S]*done: changed file number 499/);
+  expect(late).toMatch(/amounts are in cents[\s\S]*number 498[\s\S]*did: changed file number 499/);
 });

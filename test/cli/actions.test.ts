@@ -36,7 +36,7 @@ test("the model starts from the task and a map, and each request extends the one
   });
   expect(prompts[0]).toContain("double");
   expect(prompts[0]).not.toContain("amount + 2");
-  expect(prompts[1]).toMatch(/src\/prices.js::double - [\s\S]*src\/prices.js::half: return amount \/ 2/);
+  expect(prompts[1]).toMatch(/src\/prices.js::double - [\s\S]*src\/prices.js::half:6: return amount \/ 2/);
   expect(prompts[2]).toMatch(/amount \+ 2[\s\S]*src\/cart.js:3-4:[\s\S]*src\/cart.js\nsrc\/prices.js/);
   expect(prompts[3]).toMatch(
     /callers double\nsrc\/cart.js::total[\s\S]*total\n-> src\/prices.js::double[\s\S]*Price things/,
@@ -76,7 +76,10 @@ test("a wide query is refused with a hint, and a long output is paged", async ()
   const server = await startResponder((messages) => {
     const last = messages.at(-1);
     if (last.includes("too wide")) return "grep price\\d in lib";
-    return last.match(/open @\S+/)?.[0] ?? (last.includes("lib/b.js::price89: ") ? ANSWER : "grep price\\d");
+    return (
+      last.match(/For the rest: (open @\S+)/)?.[1] ??
+      (last.includes("lib/b.js::price89:90: ") ? ANSWER : "grep price\\d")
+    );
   });
   expect(await keyhole(tree, ["run", QUESTION, ...server.flags])).toMatchObject({ status: "answered" });
   const prompts = server.bodies("/v1/chat/completions").map(({ messages }) => messages.at(-1).content);

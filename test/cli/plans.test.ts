@@ -85,7 +85,7 @@ test("a changed signature makes items of its callers, and tests may fail until t
 
 test.each([
   ["goal: read\ndone: read two\nlearned: big.js::f0 holds the rate\ntried: none\nnext: open f3", "holds the rate"],
-  ["Sure! I am happy to help.", "done: open f0; open f1"],
+  ["Sure! I am happy to help.", "did: open f0; open f1"],
 ])("at the threshold the episode ends with a handoff, given %j", async (handoff, carried) => {
   const body = (n) => Array.from({ length: 70 }, (_, line) => `  rate += ${n} * ${line};`).join("\n");
   const tree = shop({ "big.js": [0, 1, 2, 3].map((n) => `export function f${n}(rate) {\n${body(n)}\n}`).join("\n") });

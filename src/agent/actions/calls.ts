@@ -3,7 +3,7 @@ import { type Action, TAKES } from "../action.js";
 import { findPlace } from "../places.js";
 import { linkedLine } from "../wording.js";
 
-const following = (walk: typeof callersOf, usage?: string): Action => ({
+const following = (walk: typeof callersOf, usage: string): Action => ({
   usage,
   purpose: "navigate",
   argument: TAKES.place,
@@ -14,5 +14,5 @@ const following = (walk: typeof callersOf, usage?: string): Action => ({
   },
 });
 
-export const callers = following(callersOf, "callers SYMBOL, callees SYMBOL, path SYMBOL SYMBOL, history SYMBOL");
-export const callees = following(calleesOf);
+export const callers = following(callersOf, "callers SYMBOL");
+export const callees = following(calleesOf, "callees SYMBOL");

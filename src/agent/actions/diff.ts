@@ -3,6 +3,7 @@ import { keptChanges } from "../../memory/journal.js";
 import { type Action, TAKES } from "../action.js";
 
 export const diff: Action = {
+  usage: "diff",
   purpose: "check",
   argument: TAKES.nothing,
   perform: ({ run, onTrial }) => ({

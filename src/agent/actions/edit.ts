@@ -9,7 +9,7 @@ import { hashOf } from "../view.js";
 
 export const edit: Action = {
   usage:
-    "edit SYMBOL - then a code fence with all of its new code, and any new imports\nedit PATH - then a fence with definitions to add, or SEARCH/REPLACE blocks",
+    "edit SYMBOL - then a code fence with all of its new code, and any new imports\nedit PATH - then a fence with definitions to add, or with <<<<<<< SEARCH, old lines, =======, new lines, >>>>>>> REPLACE",
   purpose: "change",
   argument: TAKES.place,
   async propose(turn, call) {
@@ -35,6 +35,7 @@ export const create: Action = {
 };
 
 export const remove: Action = {
+  usage: "delete SYMBOL - or PATH",
   purpose: "change",
   argument: TAKES.place,
   async propose(turn, { argument }) {

@@ -4,22 +4,28 @@ import { type Action, TAKES } from "../action.js";
 import { splitArea } from "../places.js";
 import type { Run } from "../run-context.js";
 
+import { paragraphs } from "../wording.js";
+
+const FLAGS = /^(-\w+ +)+(?=\S)/;
+
 export const grep: Action = {
+  usage: "grep REGEX - likewise",
   purpose: "navigate",
   argument: TAKES.text,
   async perform({ run }, { argument }) {
     const { graph, prefix, matches } = await matchesOf(run, argument);
     const lines = matches.map(({ path, line, text }) => {
       const symbol = graph.symbolAt(path, line);
-      const place =
-        symbol && symbol.kind !== "module" && symbol.kind !== "section" ? symbolLabel(symbol) : `${path}:${line}`;
-      return `${prefix}${place}: ${text.trim()}`;
+      const place = symbol && symbol.kind !== "section" ? symbolLabel(symbol) : path;
+      return `${prefix}${place}:${line}: ${text.trim()}`;
     });
-    return { text: lines.join("\n") || "No line matches." };
+    return {
+      text: paragraphs(FLAGS.test(argument) && "grep takes no flags here.", lines.join("\n") || "No line matches."),
+    };
   },
 };
 
 export async function matchesOf(run: Run, argument: string) {
-  const { query, graph, prefix, path } = await splitArea(run, argument.replace(/^(-\w+ +)+(?=\S)/, ""));
+  const { query, graph, prefix, path } = await splitArea(run, argument.replace(FLAGS, ""));
   return { graph, prefix, matches: findLines(graph.tree, query.replace(/^(["'`])(.+)\1$/, "$2"), path) };
 }

@@ -5,6 +5,7 @@ import { type Action, TAKES } from "../action.js";
 const MOST_COMMITS = 6;
 
 export const history: Action = {
+  usage: "history SYMBOL",
   purpose: "navigate",
   argument: TAKES.place,
   perform({ run: { graph } }, { argument }) {

@@ -1,7 +1,7 @@
 import { type Action, TAKES } from "../action.js";
 import { entryAbout, symbolsInPlay } from "../knowledge.js";
 
-const keeping = (kind: "note" | "decision", usage?: string): Action => ({
+const keeping = (kind: "note" | "decision", usage: string): Action => ({
   usage,
   purpose: "remember",
   argument: TAKES.text,
@@ -11,5 +11,5 @@ const keeping = (kind: "note" | "decision", usage?: string): Action => ({
   }),
 });
 
-export const note = keeping("note", "note TEXT, decision TEXT - keep it for later steps; recall WORDS");
-export const decision = keeping("decision");
+export const note = keeping("note", "note TEXT - a fact to keep");
+export const decision = keeping("decision", "decision TEXT - binds later steps");

@@ -10,7 +10,7 @@ const STORED = /^@(\w+)(?::(\d+)(?:-(\d+))?)?$/;
 const HINT_TOKENS = 30;
 
 export const open: Action = {
-  usage: "open SYMBOL, open PATH, open PATH:FROM-TO - read code",
+  usage: "open SYMBOL - or PATH, or PATH:FROM-TO",
   purpose: "navigate",
   argument: TAKES.place,
   async perform(turn, { argument }) {

@@ -5,6 +5,7 @@ import { type Action, TAKES, twoPlaces } from "../action.js";
 import { linkedLine } from "../wording.js";
 
 export const path: Action = {
+  usage: "path SYMBOL SYMBOL",
   purpose: "navigate",
   argument: TAKES.twoPlaces,
   perform({ run: { graph } }, { argument }) {

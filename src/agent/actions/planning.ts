@@ -5,7 +5,7 @@ import { entryAbout } from "../knowledge.js";
 const LIST_MARK = /^\s*(\d+[.):]|[-*])\s+/;
 
 export const plan: Action = {
-  usage: "plan - for a long task: then numbered steps, each naming its code; todo TEXT, tick N",
+  usage: "plan - for a long task: then numbered steps, each naming its code",
   purpose: "remember",
   argument: TAKES.anything,
   perform(_turn, { argument, body }) {
@@ -18,6 +18,7 @@ export const plan: Action = {
 };
 
 export const todo: Action = {
+  usage: "todo TEXT",
   purpose: "remember",
   argument: TAKES.text,
   perform: ({ run }, { argument }) => ({
@@ -28,6 +29,7 @@ export const todo: Action = {
 };
 
 export const tick: Action = {
+  usage: "tick STEP_NUMBER",
   purpose: "remember",
   argument: /^\d+$/,
   perform({ state: { work } }, { argument }) {

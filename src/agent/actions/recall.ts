@@ -5,6 +5,7 @@ import { type Action, TAKES } from "../action.js";
 import { concernedSymbols } from "../citations.js";
 
 export const recall: Action = {
+  usage: "recall WORDS",
   purpose: "navigate",
   argument: TAKES.text,
   async perform({ run: { graph, memory, embedder }, budget }, { argument: text }) {

@@ -4,7 +4,7 @@ import { type Action, TAKES, twoPlaces } from "../action.js";
 import { changesOf, editOptions } from "./edit.js";
 
 export const rename: Action = {
-  usage: "rename SYMBOL NAME - updates its uses too; rename PATH PATH; delete SYMBOL or PATH",
+  usage: "rename SYMBOL NAME - updates its uses too; also moves a PATH",
   purpose: "change",
   argument: TAKES.twoPlaces,
   async propose(turn, { argument }) {

@@ -2,16 +2,23 @@ import { KeyholeError } from "../../errors.js";
 import { runCommand } from "../../workspace/process.js";
 import { type Action, TAKES } from "../action.js";
 
+import { someOf } from "../wording.js";
+
 /** With one of these, a command that starts as a rule allows could go on to do anything. */
 const SHELL_SYNTAX = /[;&|<>`$(){}\\\n%^]/;
 
 export const run: Action = {
+  usage: "run COMMAND",
   purpose: "check",
   argument: TAKES.text,
   async perform({ run }, { argument: command }) {
     const { graph, settings, host, signal } = run;
     if (!isAllowed(command, settings.allow) && !(await host.approveCommand?.(command))) {
-      throw new KeyholeError("refused", "That command is not allowed. Use the other actions: test runs the tests.");
+      const allowed = someOf(settings.allow, 6) || "none";
+      throw new KeyholeError(
+        "refused",
+        `That command is not allowed. Allowed: ${allowed}. Use test, grep and open instead.`,
+      );
     }
     const options = { cwd: graph.tree.root, timeoutSeconds: settings.testTimeout, logFile: run.logFile("run"), signal };
     const { exitCode, timedOut, output } = await runCommand(command, options);

@@ -9,7 +9,7 @@ import { symbolLine } from "../wording.js";
 const MOST_RESULTS = 8;
 
 export const search: Action = {
-  usage: "search WORDS, grep REGEX - add `in FOLDER` or `in INSTALLED_PACKAGE` to look there",
+  usage: "search WORDS - add `in FOLDER` or `in INSTALLED_PACKAGE` to look there",
   purpose: "navigate",
   argument: TAKES.text,
   async perform({ run, budget }, { argument }) {

@@ -2,7 +2,7 @@ import type { Action } from "../action.js";
 import { testProgress } from "../progress.js";
 
 export const test: Action = {
-  usage: "test, diff, run COMMAND",
+  usage: "test",
   purpose: "check",
   // The harness chooses which tests to run, whatever file is named.
   argument: /^\S*$/,

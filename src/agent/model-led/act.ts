@@ -1,21 +1,19 @@
 import { Refusal } from "../../edit/proposal.js";
 import { cutOffRefusal } from "../../edit/segments.js";
 import { fingerprint } from "../../workspace/fingerprint.js";
-import type { Call, Turn } from "../action.js";
-import { ACTIONS } from "../actions.js";
+import type { Call, Outcome, Turn } from "../action.js";
+
 import type { Done } from "../loop.js";
 import type { Run } from "../run-context.js";
 import type { RunState } from "../state.js";
 import { paragraphs } from "../wording.js";
 import { MOST_CALLS, readCalls } from "./calls.js";
 import { applyChanges } from "./changes.js";
-import { headingOf, type Performed, performAll } from "./perform.js";
+import { headingOf, type Performed, performAll, purposeOf } from "./perform.js";
 import { hasCallersToUpdate } from "./plan.js";
-import { LAST_CALL_PROMPT, noActionPrompt } from "./prompts.js";
+import { LAST_CALL_PROMPT, noActionPrompt, REPEAT_PROMPT } from "./prompts.js";
 import { resultsRoom } from "./room.js";
 import type { Effects } from "./steps.js";
-
-const purposeOf = ({ verb }: Call) => ACTIONS.get(verb)?.purpose;
 
 /** Carries out a reply: its edits first, all or none, and then its other actions. */
 export async function act(run: Run, state: RunState): Promise<Done> {
@@ -38,9 +36,10 @@ export async function act(run: Run, state: RunState): Promise<Done> {
 
   const useful = usefulAmong(performed, state);
   run.meter.add({ actions: calls.length, usefulActions: Math.min(calls.length, useful.length) });
-  const effects = merged(performed.map(({ outcome }) => outcome));
+  const outcomes: Outcome[] = performed.map((one) => (isRepeat(one, state) ? { text: REPEAT_PROMPT } : one.outcome));
+  const effects = merged(outcomes);
   const isLastCall = run.rules.callLimit - state.cost.modelCalls === 1 && !run.rules.route.changes;
-  const texts = performed.map((one) => shown(one, state));
+  const texts = performed.map(({ call }, at) => outcomes[at]?.text && `> ${headingOf(call)}\n${outcomes[at].text}`);
   return {
     move: "act",
     ...effects,
@@ -68,11 +67,10 @@ function callsOf({ rules }: Run, { work }: RunState): Call[] | string {
 
     const hasRead = work.inPlay.length > 0;
     // Prose is the answer to a question, and a fence is an edit, from a model that has looked at the code.
-    if (!rules.route.changes && trailing && (hasRead || work.unusable > 0))
-      return [{ verb: "done", argument: "", body: trailing }];
+    if (!rules.route.changes && trailing && hasRead) return [{ verb: "done", argument: "", body: trailing }];
     if (rules.route.changes && /^(```|<{5})/m.test(trailing) && Object.keys(work.seen).length > 0)
       return [{ verb: "edit", argument: "", body: text }];
-    return noActionPrompt(work.episode?.messages[0]?.content.match(/\S+\.\w+::[\w.]+/)?.[0]);
+    return noActionPrompt(rules.route, work);
   } catch (error) {
     if (error instanceof Refusal) return error.message;
     throw error;
@@ -104,13 +102,10 @@ function usefulAmong(performed: Performed[], { work }: RunState): string[] {
   return [...new Set(hashes)].filter((hash) => !work.useful.includes(hash));
 }
 
-function shown({ call, outcome: { text }, refused }: Performed, { work }: RunState): string {
-  const isRepeat =
-    purposeOf(call) === "navigate" &&
-    !refused &&
-    text.length > 100 &&
-    work.episode?.messages.some(({ content }) => content.includes(text));
-  return text && `> ${headingOf(call)}\n${isRepeat ? "You have this above, unchanged. Do something else." : text}`;
+/** Whether the episode holds this output already, and it is long enough not to send again. */
+function isRepeat({ call, outcome: { text }, refused }: Performed, { work }: RunState): boolean {
+  const isLongRead = purposeOf(call) === "navigate" && !refused && text.length > 2 * REPEAT_PROMPT.length;
+  return isLongRead && (work.episode?.messages ?? []).some(({ content }) => content.includes(text));
 }
 
 function merged(all: Effects[]): Effects {

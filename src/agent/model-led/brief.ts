@@ -1,21 +1,20 @@
-import { clip, fitting } from "../../context/clip.js";
+import { clip, fitting, oneLine } from "../../context/clip.js";
 import { condense } from "../../context/condense.js";
 import { drawMap } from "../../context/map/map.js";
 import { showFailure } from "../../context/suspect.js";
 import { type CodeSymbol, symbolLabel } from "../../graph/symbol.js";
-import { estimateTokens } from "../../model/estimate.js";
+
 import { search } from "../../search/search.js";
 import { isWithin } from "../../workspace/grep.js";
-import { concernedSymbols } from "../citations.js";
+
 import { measure } from "../consult.js";
 import { evidenceFor } from "../goal.js";
 import { findSkills, houseRules } from "../guidance.js";
-import { remembered, withFindings } from "../knowledge.js";
-import { placeIfAny } from "../places.js";
+import { remembered, symbolsInPlay, withFindings } from "../knowledge.js";
 import type { Run } from "../run-context.js";
 import { openFailures, type RunState } from "../state.js";
-import { type View, viewOf } from "../view.js";
 import { failureText, paragraphs } from "../wording.js";
+import { codeAtHand } from "./at-hand.js";
 import { showHistory } from "./history.js";
 import { showPlan } from "./plan.js";
 import { resultsRoom } from "./room.js";
@@ -37,8 +36,6 @@ const PARTS = {
 const MOST_RANKED = 40;
 const SKILL_TOKENS = 50;
 const OFFERS_SHARE = 0.35;
-/** Code is not worth showing in less room than this. */
-const LEAST_VIEW_TOKENS = 60;
 
 /** The first prompt of an episode, built from the database and the files as they are. What changes most comes last. */
 export async function writeBrief(run: Run, state: RunState, scale: number) {
@@ -48,20 +45,21 @@ export async function writeBrief(run: Run, state: RunState, scale: number) {
   const item = work.items[work.current ?? -1];
   const goal = item?.text ?? state.task;
 
-  const named = item ? (item.places ?? concernedSymbols(graph, goal).map(symbolLabel)) : run.file ? [run.file] : [];
-  const { views, near } = await codeAtHand(run, [...new Set([...work.inPlay, ...named])], work.results, budget("code"));
-  const ranked = near.length > 0 ? undefined : await rankAround(run, state, goal);
-  const atHand = ranked?.slice(0, 3) ?? near;
+  const { views, near } = await codeAtHand(run, state, budget("code"));
+  const ranked = near.length + work.shown.length > 0 ? undefined : await rankAround(run, state, goal);
+  const atHand = ranked?.slice(0, 3) ?? [...symbolsInPlay(run, work), ...near];
+  const best = ranked?.[0] && symbolLabel(ranked[0]);
   const [failure] = rules.route.name === "fix" && !work.hasEdited ? openFailures(state) : [];
   const task = condense(state.task, budget("task"));
-  const memory = await remembered(run, { text: goal, near: atHand }, budget("memory"));
+  const history = showHistory(work.history, budget("history"));
+  const memory = await remembered(run, { text: goal, near: atHand }, budget("memory"), history);
 
   const parts = {
     task: `Task: ${task}${task === state.task ? "" : "\n(Shortened. `open @task` shows all of it.)"}`,
     skills: showSkills(run, work, budget("skills")),
     rules: houseRules(graph, atHand[0]?.path ?? (run.scope && `${run.scope}/x`), budget("rules")),
     memory: memory && `Known so far:\n${memory}`,
-    history: showHistory(work.history, budget("history")),
+    history,
     plan: showPlan(work, budget("plan")),
     failure: failure && failureText(showFailure(graph, failure, budget("failure"))),
     map: ranked && ((await drawMap(graph, budget("map"), ranked)).text || "The repository is empty."),
@@ -71,29 +69,11 @@ export async function writeBrief(run: Run, state: RunState, scale: number) {
       run.scope && `Change only files in ${run.scope}/.`,
       item
         ? `Now do only step ${(work.current ?? 0) + 1}, then say done: ${clip(goal, budget("task"))}`
-        : "Your next action:",
+        : `Reply with your next actions${best ? `, such as:\nopen ${best}` : "."}`,
     ),
   };
   const seen: Seen = Object.assign({}, ...views.map((view) => view.seen));
-  return { text: paragraphs(...Object.values(parts)), sections: measure(parts), seen };
-}
-
-/** The places read afresh, as far as they fit, except any that the results show already. */
-async function codeAtHand(run: Run, names: string[], results: string, budget: number) {
-  const views: View[] = [];
-  const near: CodeSymbol[] = [];
-  let room = budget;
-  for (const name of names) {
-    const place = await placeIfAny(run, name);
-    if (!place) continue;
-    if (!place.prefix) near.push(place.symbol);
-    if (room < LEAST_VIEW_TOKENS) continue;
-    const view = viewOf(run, place, room);
-    if ([results, ...views.map(({ text }) => text)].some((text) => text.includes(view.heading))) continue;
-    views.push(view);
-    room -= estimateTokens(view.text);
-  }
-  return { views, near };
+  return { text: paragraphs(...Object.values(parts)), sections: measure(parts), seen, best };
 }
 
 async function rankAround(run: Run, state: RunState, goal: string): Promise<CodeSymbol[]> {
@@ -116,7 +96,7 @@ function showSkills({ graph }: Run, { skills: wanted, results }: Work, budget: n
     ({ name, body }) => `Skill ${name}:\n${clip(body, (budget * (1 - OFFERS_SHARE)) / loaded.length)}`,
   );
   const offers = skills.flatMap(({ name, description }) =>
-    wanted.includes(name) ? [] : `skill ${name} - ${clip(description, SKILL_TOKENS).replaceAll("\n", " ")}`,
+    wanted.includes(name) ? [] : `skill ${name} - ${oneLine(description, SKILL_TOKENS)}`,
   );
   const shown = fitting(offers, budget * OFFERS_SHARE);
   return paragraphs(...bodies, shown.length > 0 && `Load one of these first if it fits the task:\n${shown.join("\n")}`);

@@ -61,7 +61,7 @@ function read(reply: string): Reading {
 function readFence(reading: Reading, { info = "", lines }: Segment): void {
   const last = reading.calls.at(-1);
   const [first = "", ...rest] = lines;
-  const inner = callIn(first);
+  const [inner] = callsIn(first);
   const fence = (code: string[]) =>
     `\n${fenceFor(code.join("\n"))}${info}\n${code.join("\n")}\n${fenceFor(code.join("\n"))}`;
   const takesCode = last && TAKES_CODE.includes(last.verb);
@@ -79,15 +79,24 @@ function readLines(reading: Reading, lines: readonly string[]): void {
     const last = reading.calls.at(-1);
     isInBlock ||= SEARCH_START.test(line);
     const isPlanned = last?.verb === "plan" && reading.trailing.trim() === "" && LISTED.test(line);
-    const call = isInBlock || isPlanned || last?.verb === "done" ? undefined : callIn(line);
-    if (call) {
-      reading.calls.push(call);
+    const calls = isInBlock || isPlanned || last?.verb === "done" ? [] : callsIn(line);
+    if (calls.length > 0) {
+      reading.calls.push(...calls);
       reading.trailing = "";
     } else if (last && (last.verb === "done" || isPlanned || (isInBlock && TAKES_CODE.includes(last.verb))))
       last.body += `\n${line}`;
     else reading.trailing += `\n${line}`;
     if (REPLACE_END.test(line)) isInBlock = false;
   }
+}
+
+/** A line may list several reads, as in `open a, open b` or `open a, b`. */
+function callsIn(line: string): Call[] {
+  const whole = callIn(line);
+  const [head = "", ...others] = line.split(/[,;] +/, MOST_CALLS);
+  const first = whole ? undefined : callIn(head);
+  if (!first || ACTIONS.get(first.verb)?.purpose !== "navigate") return whole ? [whole] : [];
+  return [first, ...others.flatMap((other) => callIn(other) ?? callIn(`${first.verb} ${other}`) ?? [])];
 }
 
 function callIn(line: string): Call | undefined {

@@ -8,6 +8,8 @@ import { paragraphs, someOf } from "../wording.js";
 import { afterHooks, guarded, type Performed } from "./perform.js";
 
 const LEAST_ROOM = 60;
+/** Of longer code, the model is shown the part around its edit. */
+const ECHO_TOKENS = 250;
 
 /** Puts a reply's edits in the tree, on trial: all of them or, if one is refused, none. */
 export async function applyChanges(turn: Turn, calls: Call[]): Promise<{ performed: Performed[]; trials: number[] }> {
@@ -69,5 +71,5 @@ async function describe({ run, budget }: Turn, { call, outcome: { edited = [] } 
   const lines = readLines(run.graph.tree, path).slice(startLine - 1, endLine);
   return lines.every((line) => call.body.includes(line.trim()))
     ? changed
-    : `${changed}\n${viewOf(run, place, budget - LEAST_ROOM / 2).text}`;
+    : `${changed}\n${viewOf(run, place, Math.min(ECHO_TOKENS, budget - LEAST_ROOM / 2), call.body).text}`;
 }

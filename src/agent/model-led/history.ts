@@ -1,4 +1,4 @@
-import { clip, firstLines, fitting } from "../../context/clip.js";
+import { firstLines, fitting, oneLine } from "../../context/clip.js";
 import { estimateTokens } from "../../model/estimate.js";
 import type { Handoff } from "./steps.js";
 
@@ -15,17 +15,27 @@ export function showHistory(history: readonly Handoff[], budget: number): string
   const whole = showHandoff(latest, earlier.length > 0 ? budget * SHARES.latest : budget);
   const summaries = earlier.length > 0 ? firstLines(earlier.map(summaryOf), budget * SHARES.summaries) : [];
   const room = budget - estimateTokens([whole, ...summaries].join("\n"));
-  const facts = fitting(keyFacts(earlier), room);
+  const facts = fitting(keyFacts(earlier.slice(summaries.length)), room);
   return ["Progress so far:", ...facts, ...summaries.toReversed(), whole].join("\n");
 }
 
-export function summaryOf({ done, goal }: Handoff): string {
-  return `- ${oneLine(done || goal, SUMMARY_TOKENS)}`;
+function summaryOf({ done, goal }: Handoff): string {
+  return `- earlier: ${oneLine(done || goal, SUMMARY_TOKENS)}`;
 }
 
 function showHandoff({ done, learned, tried, next }: Handoff, budget: number): string {
-  const fields = Object.entries({ done, learned: learned.join(" "), tried, next }).filter(([, text]) => text !== "");
-  return fields.map(([name, text]) => `- ${name}: ${oneLine(text, budget / fields.length)}`).join("\n");
+  const fields = Object.entries({ did: done, learned: learned.join(" "), tried, next }).filter(
+    ([, text]) => text !== "",
+  );
+  // The shortest go first, and leave what they do not need to the rest.
+  const lines = new Map<string, string>();
+  let room = budget;
+  for (const [name, text] of fields.toSorted((a, b) => a[1].length - b[1].length)) {
+    const line = `- ${name}: ${oneLine(text, room / (fields.length - lines.size))}`;
+    lines.set(name, line);
+    room -= estimateTokens(line);
+  }
+  return fields.map(([name]) => lines.get(name)).join("\n");
 }
 
 /** What was learned, with whatever came up most often first, and then the latest. */
@@ -34,5 +44,3 @@ function keyFacts(handoffs: readonly Handoff[]): string[] {
   for (const fact of handoffs.flatMap(({ learned }) => learned)) counts.set(fact, (counts.get(fact) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1]).map(([fact]) => `- ${oneLine(fact, SUMMARY_TOKENS)}`);
 }
-
-const oneLine = (text: string, budget: number) => clip(text, budget).replace(/\s*\n\s*/g, " ");

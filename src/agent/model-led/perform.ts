@@ -1,4 +1,4 @@
-import { clip } from "../../context/clip.js";
+import { clip, oneLine } from "../../context/clip.js";
 import { KeyholeError } from "../../errors.js";
 import { estimateTokens } from "../../model/estimate.js";
 import type { Action, Call, Outcome, Turn } from "../action.js";
@@ -15,9 +15,14 @@ const HEADING_TOKENS = 40;
 const REFUSAL_TOKENS = 250;
 /** In less room than this, an output would be little but the note on how to page through it. */
 const LEAST_ROOM = 100;
+/** Held back for each later action, so that one long output does not starve the rest. */
+const HELD_SHARE = 0.2;
+
+export const purposeOf = (call?: Call) => ACTIONS.get(call?.verb ?? "")?.purpose;
+const hasOutput = (call: Call) => ["navigate", "check", "delegate"].includes(purposeOf(call) ?? "");
 
 export function headingOf({ verb, argument }: Call): string {
-  return clip(`${verb} ${argument}`.trim(), HEADING_TOKENS).replaceAll("\n", " ");
+  return oneLine(`${verb} ${argument}`, HEADING_TOKENS);
 }
 
 /** Performs actions in their order, sharing the turn's budget among them. Sub-agents may work side by side. */
@@ -25,14 +30,15 @@ export async function performAll(turn: Turn, before: Performed[], calls: Call[])
   const { model, settings } = turn.run;
   // A model in this process has one context, which sub-agents would take from each other.
   const slots = model.baseUrl ? settings.parallel : 1;
-  const delegates = (call?: Call) => ACTIONS.get(call?.verb ?? "")?.purpose === "delegate";
+  const delegates = (call?: Call) => purposeOf(call) === "delegate";
   const performed = [...before];
   for (const waiting = [...calls]; waiting.length > 0; ) {
     let count = 1;
     while (count < slots && delegates(waiting[0]) && delegates(waiting[count])) count++;
     const spent = performed.reduce((sum, { call, outcome }) => sum + estimateTokens(headingOf(call) + outcome.text), 0);
     const batch = waiting.splice(0, count);
-    const budget = Math.floor((turn.budget - spent) / count);
+    const [room, later] = [turn.budget - spent, waiting.filter(hasOutput).length];
+    const budget = Math.floor(Math.max(room / (count + later), (room - later * turn.budget * HELD_SHARE) / count));
     const settled = await Promise.allSettled(batch.map((call) => perform({ ...turn, budget }, call)));
     for (const one of settled) {
       if (one.status === "rejected") throw one.reason;
@@ -46,7 +52,7 @@ function perform(turn: Turn, call: Call): Promise<Performed> {
   return guarded(turn, call, async (action) => {
     if (action.purpose === "change") throw new Error("changes are applied together");
     if (action.purpose === "navigate" && turn.budget < LEAST_ROOM) {
-      throw new KeyholeError("refused", "No room is left in this step. Ask for it again.");
+      throw new KeyholeError("refused", "No room is left in this step. Ask again, for fewer things at once.");
     }
     const roomy = { ...turn, budget: Math.max(LEAST_ROOM, turn.budget) };
     const outcome = await action.perform(roomy, call);

@@ -1,4 +1,4 @@
-import { clip, firstLines } from "../../context/clip.js";
+import { firstLines, oneLine } from "../../context/clip.js";
 import type { Effects, Todo } from "./steps.js";
 
 export interface Item extends Todo {
@@ -53,7 +53,7 @@ export function updatedItems({ items, current, mark }: Plan, { todos = [], ticks
 /** The items that are still to come, as far as they fit. */
 export function showPlan({ items, current }: Plan, budget: number): string {
   const later = items.flatMap(({ text, isDone }, at) =>
-    isDone || at === current ? [] : `${at + 1}. ${clip(text, MOST_ITEM_TOKENS).replaceAll("\n", " ")}`,
+    isDone || at === current ? [] : `${at + 1}. ${oneLine(text, MOST_ITEM_TOKENS)}`,
   );
   if (later.length === 0) return "";
   const shown = firstLines(later, budget);

@@ -9,6 +9,7 @@ import { standInObjection } from "../stand-in.js";
 import type { RunState } from "../state.js";
 import { unusableSuite } from "../tester.js";
 import { paragraphs, someOf } from "../wording.js";
+import { noChangePrompt } from "./prompts.js";
 import { resultsRoom } from "./room.js";
 
 /** Looks for the route's proof that the task is done. The model's word counts for nothing. */
@@ -27,8 +28,7 @@ export async function prove(run: Run, state: RunState): Promise<Done> {
 /** What every change has to pass, before its route has a say. */
 async function proveChange(run: Run, state: RunState): Promise<{ verdict: Verdict; tests?: TestReport }> {
   const changes = keptChanges(run.memory, run.id);
-  if (changes.length === 0)
-    return { verdict: { objection: "No file has changed, so the task is not done. Make the edit." } };
+  if (changes.length === 0) return { verdict: { objection: noChangePrompt(run.rules.route, state) } };
 
   const tester = run.tester();
   const tests = await tester?.run({ kind: "suite" });

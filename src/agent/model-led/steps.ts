@@ -32,7 +32,7 @@ export const MODEL_RESULTS = [
   z.object({
     move: z.literal("explore"),
     /** The first prompt of an episode. Each later one is the results of the reply before it. */
-    brief: z.object({ text: z.string(), sections, seen }).optional(),
+    brief: z.object({ text: z.string(), sections, seen, best: z.string().optional() }).optional(),
     /** Absent if the episode has no room for another. */
     reply: z.object({ text: z.string(), cutOff: z.boolean() }).optional(),
   }),

@@ -25,7 +25,7 @@ export async function verify(run: Run, state: RunState): Promise<Done> {
   const done = work.claim ? `${what} (${work.claim})` : what;
   // An item that changed nothing was there to find something out.
   const learned = work.claim && mark === work.mark ? [work.claim] : [];
-  const finished = { handoff: { ...logged, done, learned, tried: "" }, mark };
+  const finished = { handoff: { ...logged, done, learned, tried: "", next: "" }, mark };
   const results =
     progress?.breaks && isWaiting ? "Some tests fail until the callers are updated." : (progress?.text ?? "");
   return { move: "verify", results, finished, learned: entriesOf(run, state, finished.handoff) };

@@ -37,6 +37,10 @@ export interface Work extends Plan, Effort {
   claim?: string;
   /** What the next prompt has to say, in this episode or the next. */
   results: string;
+  /** The code that those results show. */
+  shown: string[];
+  /** The symbol that was ranked first when the episode began. */
+  best?: string;
   isFull: boolean;
   /** The actions since the last handoff. */
   log: string[];
@@ -59,6 +63,7 @@ export const NO_WORK: Work = {
   items: [],
   mark: 0,
   results: "",
+  shown: [],
   history: [],
   orphans: [],
   skills: [],
@@ -119,7 +124,14 @@ function afterExploring(work: Work, { brief, reply }: ResultOf<"explore">): Part
     messages: [...sent.messages, { role: "assistant", content: reply.text }],
     sections: addUp(sent.sections, measure({ replies: reply.text })),
   };
-  return { episode, reply, results: "", seen: { ...work.seen, ...brief?.seen } };
+  return {
+    episode,
+    reply,
+    results: "",
+    shown: [],
+    best: brief ? brief.best : work.best,
+    seen: { ...work.seen, ...brief?.seen },
+  };
 }
 
 function afterActing(work: Work, acted: ResultOf<"act">): Partial<Work> {
@@ -131,7 +143,8 @@ function afterActing(work: Work, acted: ResultOf<"act">): Partial<Work> {
     claim: acted.claim,
     items: updatedItems(work, acted),
     log: [...work.log, ...log],
-    inPlay: [...new Set([...edited, ...opened, ...work.inPlay])].slice(0, MOST_IN_PLAY),
+    shown: opened,
+    inPlay: [...new Set([...opened, ...edited, ...work.inPlay])].slice(0, MOST_IN_PLAY),
     seen: { ...work.seen, ...acted.seen },
     useful: edited.length > 0 ? useful : [...work.useful, ...useful],
     unusable: log.length > 0 ? 0 : work.unusable + 1,
@@ -147,7 +160,7 @@ function afterVerifying(work: Work, { results, finished }: ResultOf<"verify">): 
   const items = work.items.map((item, at) => (at === work.current ? { ...item, isDone: true } : item));
   const current = firstOpen(items);
   return {
-    ...{ ...NEW_EFFORT, ...BETWEEN_EPISODES, items, current, results, mark: finished.mark },
+    ...{ ...NEW_EFFORT, ...BETWEEN_EPISODES, items, current, results, shown: [], mark: finished.mark },
     history: [...work.history, finished.handoff],
     // The claim to have finished the last item is the claim to have finished the task.
     claim: current === undefined ? work.claim : undefined,

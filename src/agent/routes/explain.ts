@@ -18,8 +18,9 @@ export const explain: Route = {
     if (missing.length > 0)
       return { objection: `There is no ${someOf(missing, 4)}. Answer again, citing only places that exist.` };
     if (found.length > 0) return { status: "answered" };
-    const example = work.inPlay[0] ? `, such as ${work.inPlay[0]}` : "";
-    return { objection: `Answer again, and cite the code${example}.`, ifInsisted: "answered" };
+    const [read] = work.inPlay;
+    if (!read) return { objection: "Open the code before you answer, and cite it." };
+    return { objection: `Answer again, and cite the code, such as ${read}.`, ifInsisted: "answered" };
   },
 };
 

@@ -69,9 +69,7 @@ export async function runAnswer(tree: Tree, report: RunReport): Promise<Answer> 
     `${out.bold(colour(status))}: ${(status === "verified" && PROOFS[report.route]) || meaning}`,
     exit === EXIT.done &&
       stillFailing.length > 0 &&
-      plain(
-        `${counted(stillFailing.length, "test")} failed before the run and still fail, such as ${stillFailing[0]}.`,
-      ),
+      plain(`${counted(stillFailing.length, "test")} failed before the run too, such as ${stillFailing[0]}.`),
     out.dim(
       (report.candidates > 0 ? `${counted(report.candidates, "candidate")} tested, ` : "") +
         `${counted(report.modelCalls, "model call")}, ${counted(report.resets, "reset")}, ` +

@@ -18,7 +18,7 @@ export const FAILURE_RECIPE: Recipe = {
   units: 0,
   epochs: 60,
   rate: 0.03,
-  decay: 0.03,
+  decay: 0.01,
   members: 1,
   absence: (signal) => (signal === "coverage" ? 0.25 : 0),
 };
@@ -30,8 +30,8 @@ export const FAILURE_RECIPE: Recipe = {
 export const BORROWED = ["nearness.users", "nearness.importers", "shape.isTest", "shape.isText", "shape.isFunction"];
 
 /** What it counts to get the file right, beside the function. */
-const FILE_WEIGHT = 0.5;
-const LOOKUP_WEIGHT = 0.3;
+const FILE_WEIGHT = 0.25;
+const LOOKUP_WEIGHT = 0.15;
 
 export function trainRanker(examples: readonly Example[], signals: readonly SignalName[]): Ranker {
   const task = trainTaskStage(examples, signals);
