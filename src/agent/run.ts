@@ -13,6 +13,7 @@ import { checkBounds } from "./bounds.js";
 import { drive } from "./drive.js";
 import type { Equipment } from "./equip.js";
 import type { RunReport } from "./events.js";
+import { checkHooks } from "./hooks.js";
 import { possibleLeads, requireUsableWindow } from "./leads.js";
 import { chooseRoute, type Route } from "./routes.js";
 import type { Bounds, Host } from "./run-context.js";
@@ -89,6 +90,7 @@ async function withEquipment(
 ) {
   const settings = loadSettings(tree.root, options.settings);
   const bounds = checkBounds(tree, options);
+  checkHooks(settings);
   const { signals } = policyNamed(settings.policy);
   const route = chooseRoute(task, settings.route);
   const leads = possibleLeads(route, settings.lead);
@@ -118,6 +120,7 @@ async function withEquipment(
 function consentNeeded(tree: Tree, route: Route, settings: Settings, suite: Suite | undefined, given: RunOptions) {
   const commands = [
     ...(route.changes && suite ? [suite.command] : []),
+    ...(route.changes ? settings.allow.map((rule) => `${rule} …`) : []),
     ...settings.hooks.map(({ command }) => command),
   ];
   if (!route.changes && commands.length === 0 && settings.baseUrl === given.settings?.baseUrl) return undefined;

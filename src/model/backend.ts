@@ -27,6 +27,8 @@ export interface Backend {
   window: number;
   parameters?: number;
   scorer?: Scorer;
+  /** It has a server, and still holds one conversation at a time. */
+  takesTurns?: boolean;
   /** Present where the count is exact. */
   count?(messages: Message[], thinking: boolean, signal: AbortSignal): Promise<number>;
   generate(generation: Generation): AsyncIterable<Chunk>;

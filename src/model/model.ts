@@ -60,6 +60,8 @@ export interface Model {
   readonly window: number;
   /** In billions, where the backend or the name tells. */
   readonly parameters?: number;
+  /** Several requests may be in flight at once. */
+  readonly isConcurrent?: boolean;
   /** Present where the backend gives token probabilities. */
   readonly scorer?: Scorer;
   /** The prompt's size, template included: exact where the backend can count, else a cautious estimate. */

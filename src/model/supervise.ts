@@ -79,6 +79,7 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
   return {
     id,
     baseUrl,
+    isConcurrent: baseUrl !== undefined && !backend.takesTurns,
     parameters,
     scorer,
     get window() {

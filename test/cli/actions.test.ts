@@ -102,6 +102,18 @@ test("a user's hooks refuse one action and rewrite another's output, and get the
   expect(existsSync(join(tree.root, "owned"))).toBe(false);
 });
 
+test("a hook for an action that does not exist is an error", async () => {
+  const tree = makeShop({
+    "keyhole.json": JSON.stringify({ hooks: [{ when: "before", actions: ["eidt"], command: "false" }] }),
+  });
+  expect(await lead(tree, QUESTION, [])).toMatchObject({ exitCode: 2, error: expect.stringContaining('"eidt"') });
+});
+
+test("a guess at a name in a real file gets the file's names", async () => {
+  const { prompts } = await lead(makeShop(), QUESTION, ["open src/prices.js::twice", ANSWER]);
+  expect(prompts[1]).toContain("src/prices.js has no twice. It has: double, half.");
+});
+
 test("a skill is named at first, sent only when asked for, and kept across a reset; the nearest AGENTS.md is sent", async () => {
   const home = makeTree({ ".agents/skills/style/SKILL.md": "---\ndescription: House style\n---\nUse tabs." });
   const tree = makeShop({

@@ -3,11 +3,13 @@ import { KeyholeError } from "../../errors.js";
 import { readOutput } from "../../memory/outputs.js";
 import { isWithin } from "../../workspace/grep.js";
 import { type Action, TAKES, type Turn } from "../action.js";
-import { findArea, findPlace, placeIfAny } from "../places.js";
+import { findArea, findPlace, type Place, placeIfAny } from "../places.js";
 import { viewOf } from "../view.js";
+import { someOf } from "../wording.js";
 
 const STORED = /^@(\w+)(?::(\d+)(?:-(\d+))?)?$/;
 const HINT_TOKENS = 30;
+const NAMES_OFFERED = 12;
 
 export const open: Action = {
   usage: "open SYMBOL - or PATH, or PATH:FROM-TO",
@@ -21,7 +23,7 @@ export const open: Action = {
     const place = await placeIfAny(run, argument);
     const folder = place ? undefined : await folderListing(turn, argument);
     if (folder) return { text: folder };
-    const { name, text, seen } = viewOf(run, place ?? (await findPlace(run, argument)), budget);
+    const { name, text, seen } = viewOf(run, place ?? (await refuse(turn, argument)), budget);
     return { text, seen, opened: [name] };
   },
 };
@@ -34,6 +36,18 @@ export function pageOf(text: string, id: string, budget: number, from = 1, to = 
   const shown = firstLines(lines.slice(first - 1, last), Math.max(HINT_TOKENS, budget - HINT_TOKENS));
   const next = first + shown.length;
   return [...shown, ...(next <= last ? [`For the rest: open @${id}:${next}-${last}`] : [])].join("\n");
+}
+
+/** Says why there is no such place. A model that guesses at a name in a real file is told the file's names. */
+async function refuse({ run }: Turn, name: string): Promise<Place> {
+  const [file = "", wanted] = name.split("::");
+  const names = run.graph
+    .symbolsIn(file)
+    .slice(1)
+    .map((symbol) => symbol.name);
+  const isGuess = wanted && names.length > 0 && run.graph.symbolsNamed(wanted.replace(/^.*\./, "")).length === 0;
+  if (isGuess) throw new KeyholeError("input", `${file} has no ${wanted}. It has: ${someOf(names, NAMES_OFFERED)}.`);
+  return findPlace(run, name);
 }
 
 function storedText({ run, state }: Turn, id: string): string {

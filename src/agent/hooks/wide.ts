@@ -18,11 +18,9 @@ export const refuseWideQueries: Hook = {
     const { matches, prefix } = await matchesOf(run, argument);
     if (matches.length <= Math.max(LEAST_MATCHES, budget / TOKENS_PER_MATCH)) return undefined;
 
-    const folders = new Tally<string>();
-    for (const { path } of matches) folders.add(posix.dirname(path), 1);
-    const files = new Tally<string>();
-    for (const { path } of matches) files.add(path, 1);
-    const places = folders.size > 1 ? folders : files;
+    const folders = new Set(matches.map(({ path }) => posix.dirname(path)));
+    const places = new Tally<string>();
+    for (const { path } of matches) places.add(folders.size > 1 ? posix.dirname(path) : path, 1);
     const busiest = places.best(FOLDERS_NAMED).map((place) => `\`in ${prefix}${place}\` (${places.of(place)})`);
     return `That is too wide: ${matches.length} lines match. Use a longer pattern, or add one of ${busiest.join(", ")}.`;
   },

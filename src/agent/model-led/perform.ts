@@ -28,8 +28,7 @@ export function headingOf({ verb, argument }: Call): string {
 /** Performs actions in their order, sharing the turn's budget among them. Sub-agents may work side by side. */
 export async function performAll(turn: Turn, before: Performed[], calls: Call[]): Promise<Performed[]> {
   const { model, settings } = turn.run;
-  // A model in this process has one context, which sub-agents would take from each other.
-  const slots = model.baseUrl ? settings.parallel : 1;
+  const slots = model.isConcurrent ? settings.parallel : 1;
   const delegates = (call?: Call) => purposeOf(call) === "delegate";
   const performed = [...before];
   for (const waiting = [...calls]; waiting.length > 0; ) {

@@ -13,5 +13,5 @@ export const open: OpenBackend = async (model, settings, host) => {
   const sdk = await loadSdk();
   const { baseUrl = settings.baseUrl, window, parameters, count, generate } = await openServer(model, settings, host);
   const chat = createChat(sdk, { model, baseUrl, generate });
-  return { id: `copilot/${model}`, baseUrl, window, parameters, count, ...chat };
+  return { id: `copilot/${model}`, baseUrl, window, parameters, count, takesTurns: true, ...chat };
 };
