@@ -28,7 +28,8 @@ export type Bug = z.infer<typeof bugSchema>;
 
 const TEST_SECONDS = 300;
 
-export async function bugExamples(bug: Bug, { work, embedder }: Workshop): Promise<Example[]> {
+/** With no embedder, as by default: the second stage learns how far to trust the first. */
+export async function bugExamples(bug: Bug, { work }: Workshop): Promise<Example[]> {
   const root = await unpack(bug.release, work);
   const file = join(root, allowPath({ root }, bug.path));
   const sound = readFileSync(file, "utf8");
@@ -50,7 +51,7 @@ export async function bugExamples(bug: Bug, { work, embedder }: Workshop): Promi
       const query = await queryWithFailures(graph, `${bug.failing} fails`, tester);
       const gold = { files: [bug.path], spans: [{ path: bug.path, startLine: bug.start, endLine: bug.end }] };
       return [
-        await exampleOf(createScene(graph, query, { embedder }), {
+        await exampleOf(createScene(graph, query), {
           id: bug.id,
           repository: bug.release,
           kind: "bug",
