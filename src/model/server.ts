@@ -109,10 +109,15 @@ export function connect(baseUrl: string, apiKey: string | undefined): Server {
       throw new KeyholeError("model", `${root}${path} does not answer as expected; check --model and --base-url.`);
     },
     probe: (path, schema, call) =>
-      read(path, schema, call).catch((error) => {
-        if (call.signal?.aborted || (error instanceof Outage && error.kind === "busy")) throw error;
-        return undefined;
-      }),
+      read(path, schema, call)
+        // A server may close an idle connection just as it is reused. That is no sign that it lacks the feature.
+        .catch((error) =>
+          error instanceof Outage && error.kind === "lost" ? read(path, schema, call) : Promise.reject(error),
+        )
+        .catch((error) => {
+          if (call.signal?.aborted || (error instanceof Outage && error.kind === "busy")) throw error;
+          return undefined;
+        }),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Graph } from "../graph/graph.js";
+import { findSymbols } from "../graph/lookup.js";
 import type { CodeSymbol } from "../graph/symbol.js";
 import type { Embedder } from "../model/embed/open.js";
 import { gatherEvidence } from "./evidence.js";
@@ -27,6 +28,9 @@ export interface SearchOptions {
   explain?: boolean;
 }
 
+/** A task that is nothing but a name asks for that symbol, even a test. Real issues cannot teach the ranker that. */
+const EXACT_NAME_WEIGHT = 8;
+
 /** The symbols that a task most likely concerns, best first. */
 export async function search(graph: Graph, query: Query, options: SearchOptions = {}): Promise<Ranked[]> {
   const { signals = DEFAULT_SIGNALS, ranker = loadRanker() } = options;
@@ -35,7 +39,10 @@ export async function search(graph: Graph, query: Query, options: SearchOptions 
   const { candidates } = evidence;
   const columns = columnsOf(evidence);
   const shares = options.explain ? explain(ranker, columns, candidates.length) : undefined;
-  return order(candidates, logits(ranker, columns, candidates.length))
+  const named = new Set(/\s/.test(query.task.trim()) ? [] : findSymbols(graph, query.task).map(({ id }) => id));
+  const scores = logits(ranker, columns, candidates.length);
+  const lifted = candidates.map(({ id }, at) => (scores[at] ?? 0) + (named.has(id) ? EXACT_NAME_WEIGHT : 0));
+  return order(candidates, lifted)
     .slice(0, scene.top)
     .map(({ at, score }) => ({ ...(candidates[at] as CodeSymbol), score, ...(shares && { shares: shares[at] }) }));
 }

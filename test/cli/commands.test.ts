@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { keyhole, start } from "../support/cli.js";
-import { doubleAs, makeShop, PRICES, scripted } from "../support/shop.js";
+import { doubleAs, makeShop, PRICES, scriptedModel } from "../support/shop.js";
 import { makeTree } from "../support/tree.js";
 
 test("index parses a file only when its content has changed", async () => {
@@ -75,7 +75,7 @@ test("doctor names each problem with its fix", async () => {
   expect(checks).toContainEqual(
     expect.objectContaining({ name: "model", state: "problem", detail: expect.stringContaining("missing.json") }),
   );
-  expect(await keyhole(tree, ["doctor", "--smoke-test", ...scripted(["ready"])])).toMatchObject({
+  expect(await keyhole(tree, ["doctor", "--smoke-test", ...scriptedModel(["ready"])])).toMatchObject({
     exitCode: 0,
     ok: true,
   });

@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { keyhole, start } from "../support/cli.js";
-import { doubleAs, eventsOf, makeShop, PRICES, scripted } from "../support/shop.js";
+import { doubleAs, eventsOf, makeShop, PRICES, scripted, scriptedModel } from "../support/shop.js";
 import { makeTree } from "../support/tree.js";
 
 const names = ({ results }) => results.map(({ name }) => name);
@@ -16,15 +16,15 @@ test("--explain gives each signal's share", async () => {
 test("--rerank puts the model's choice first, and ignores a reply that makes none", async () => {
   const tree = makeShop();
   const [first, second, ...rest] = names(await keyhole(tree, ["search", "amount"]));
-  expect(names(await keyhole(tree, ["search", "amount", "--rerank", ...scripted(["2"])]))).toEqual([
+  expect(names(await keyhole(tree, ["search", "amount", "--rerank", ...scriptedModel(["2"])]))).toEqual([
     second,
     first,
     ...rest,
   ]);
-  expect(names(await keyhole(tree, ["search", "amount", "--rerank", "--top", "1", ...scripted(["2"])]))).toEqual([
+  expect(names(await keyhole(tree, ["search", "amount", "--rerank", "--top", "1", ...scriptedModel(["2"])]))).toEqual([
     second,
   ]);
-  expect(names(await keyhole(tree, ["search", "amount", "--rerank", ...scripted(["No idea, 99?"])]))).toEqual([
+  expect(names(await keyhole(tree, ["search", "amount", "--rerank", ...scriptedModel(["No idea, 99?"])]))).toEqual([
     first,
     second,
     ...rest,

@@ -145,3 +145,10 @@ describe("compatible servers", () => {
     expect(server.bodies("/v1/chat/completions")).toHaveLength(3);
   });
 });
+
+test("a connection that drops while the window is asked for does not hide the window", async () => {
+  const drop = (_body, response) => void response.destroy();
+  const props = inTurn(drop, { default_generation_settings: { n_ctx: 512 } });
+  const { url } = await startLlamaServer(events(["Hi", finished()]), 512, { "/props": props });
+  expect((await open({ model: "openai/coder-7b", baseUrl: `${url}/v1`, window: 8192 })).window).toBe(512);
+});

@@ -37,10 +37,12 @@ export const doubleAs = (expression: string) =>
   `\`\`\`js\nexport function double(amount) {\n  return ${expression};\n}\n\`\`\``;
 
 /** The flags for a run whose model gives these replies, and then finds nothing more to change. */
-export function scripted(replies: unknown[]): string[] {
+export function scriptedModel(replies: unknown[]): string[] {
   const folder = makeTree({ "replies.json": JSON.stringify([...replies, ...Array(20).fill("ELSEWHERE")]) });
-  return ["--model", `script/${join(folder.root, "replies.json")}`, "--yes", "--lead", "harness"];
+  return ["--model", `script/${join(folder.root, "replies.json")}`, "--yes"];
 }
+
+export const scripted = (replies: unknown[]) => [...scriptedModel(replies), "--lead", "harness"];
 
 export function eventsOf(tree, runId: string, type?: string) {
   const log = readFileSync(join(tree.root, ".keyhole", "runs", runId, "events.jsonl"), "utf8");
