@@ -1,3 +1,4 @@
+import type { Graph } from "../graph/graph.js";
 import type { FileChange } from "../memory/journal.js";
 import type { Settings } from "../settings/schema.js";
 import type { TestReport } from "../verify/report.js";
@@ -38,6 +39,10 @@ export type Route = {
   instructions: string;
   /** The default is every action. */
   allows?(verb: string, action: Action): boolean;
+  /** The reason why this route may not make a change, if there is one. */
+  forbids?(change: FileChange): string | undefined;
+  /** Where an edit most likely goes, given the code that was last read. The default is that code. */
+  editsAt?(graph: Graph, read: string): string | undefined;
   /** Rewriting one symbol at a time can do it. */
   suitsHarness: boolean;
 } & (

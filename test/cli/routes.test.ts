@@ -122,6 +122,19 @@ test("new tests have to execute their subject", async () => {
   expect([route, status]).toEqual(["tests", "verified"]);
 });
 
+test("writing tests may not change the source", async () => {
+  const tree = soundShop();
+  const { prompts } = await lead(
+    tree,
+    "Write tests for `double`",
+    [`edit double\n${doubleAs("0")}`, "open double", "done"],
+    ["--max-steps", "4"],
+  );
+  expect(prompts[1]).toContain("src/prices.js is not a test file");
+  expect(prompts[3]).toContain("Go on like this:\nedit test/prices.test.js");
+  expect(tree.read("src/prices.js")).toBe(SOUND);
+});
+
 test("an explanation may cite only places that exist, and change nothing", async () => {
   const tree = makeShop();
   const replies = [

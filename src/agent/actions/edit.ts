@@ -63,6 +63,8 @@ export function editOptions({ run, state }: Turn): EditOptions {
 /** Refuses to write over a file that someone else has changed since the model read it. */
 export function changesOf({ run, state, onTrial }: Turn, proposal: Proposal): FileChange[] {
   if (!proposal.ok) throw new KeyholeError("refused", proposal.error);
+  const [forbidden] = proposal.changes.flatMap((change) => run.rules.route.forbids?.(change) ?? []);
+  if (forbidden) throw new KeyholeError("refused", forbidden);
   for (const { path } of proposal.changes) {
     const hash = state.work.seen[path];
     if (!hash || hash === hashOf(run.graph.tree, path) || onTrial.some((change) => change.path === path)) continue;

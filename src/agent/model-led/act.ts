@@ -57,7 +57,8 @@ export async function act(run: Run, state: RunState): Promise<Done> {
 }
 
 /** The actions to take, or what to tell a model whose reply holds none. */
-function callsOf({ rules }: Run, { work }: RunState): Call[] | string {
+function callsOf(run: Run, { work }: RunState): Call[] | string {
+  const { rules } = run;
   const { text = "", cutOff = false } = work.reply ?? {};
   try {
     const { calls, trailing } = readCalls(text);
@@ -70,7 +71,7 @@ function callsOf({ rules }: Run, { work }: RunState): Call[] | string {
     if (!rules.route.changes && trailing && hasRead) return [{ verb: "done", argument: "", body: trailing }];
     if (rules.route.changes && /^(```|<{5})/m.test(trailing) && Object.keys(work.seen).length > 0)
       return [{ verb: "edit", argument: "", body: text }];
-    return noActionPrompt(rules.route, work);
+    return noActionPrompt(run, work);
   } catch (error) {
     if (error instanceof Refusal) return error.message;
     throw error;

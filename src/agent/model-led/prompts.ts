@@ -1,6 +1,7 @@
 import { oneLine } from "../../context/clip.js";
 import { actionsFor } from "../actions.js";
 import type { Route } from "../routes.js";
+import type { Run } from "../run-context.js";
 import type { RunState } from "../state.js";
 import { fenced, paragraphs } from "../wording.js";
 import type { Work } from "./work.js";
@@ -24,18 +25,19 @@ learned: facts about the code that you will need, each with its path::Name
 tried: what did not work
 next: what is left to do, naming its code`;
 
-export function noActionPrompt(route: Route, work: Work): string {
-  return `That reply held no action. Start a line with a verb, like this:\n${exampleFor(route, work)}`;
+export function noActionPrompt(run: Run, work: Work): string {
+  return `That reply held no action. Start a line with a verb, like this:\n${exampleFor(run, work)}`;
 }
 
-export function noChangePrompt(route: Route, { task, work }: RunState): string {
+export function noChangePrompt(run: Run, { task, work }: RunState): string {
   const goal = oneLine(task, REMINDER_TOKENS);
-  return `No file has changed, so this is not done: ${goal}\nGo on like this:\n${exampleFor(route, work)}`;
+  return `No file has changed, so this is not done: ${goal}\nGo on like this:\n${exampleFor(run, work)}`;
 }
 
 /** A small model copies an example, so it is one that can be carried out. */
-function exampleFor(route: Route, { inPlay: [read], best = "." }: Work): string {
-  return route.changes && read ? `edit ${read}\n${fenced("the new code")}` : `open ${best}`;
+function exampleFor({ graph, rules: { route } }: Run, { inPlay: [read], best = "." }: Work): string {
+  if (!route.changes || !read) return `open ${best}`;
+  return `edit ${route.editsAt?.(graph, read) ?? read}\n${fenced("the new code")}`;
 }
 
 export const REPEAT_PROMPT = "Nothing new: you have seen this already. Do something else.";

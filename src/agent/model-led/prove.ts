@@ -12,6 +12,9 @@ import { paragraphs, someOf } from "../wording.js";
 import { noChangePrompt } from "./prompts.js";
 import { resultsRoom } from "./room.js";
 
+/** Characters of an objection that the model has heard before. */
+const MOST_REPEATED = 300;
+
 /** Looks for the route's proof that the task is done. The model's word counts for nothing. */
 export async function prove(run: Run, state: RunState): Promise<Done> {
   const { route } = run.rules;
@@ -20,15 +23,20 @@ export async function prove(run: Run, state: RunState): Promise<Done> {
     : { verdict: await route.prove({ run, state }) };
   if ("status" in verdict) return { move: "prove", verdict, tests };
   const { objection, ifInsisted } = verdict;
-  return ifInsisted && state.work.objections.includes(objection)
-    ? { move: "prove", verdict: { status: ifInsisted }, tests }
-    : { move: "prove", verdict: { objection } };
+  const { objections, episode } = state.work;
+  if (ifInsisted && objections.includes(objection)) return { move: "prove", verdict: { status: ifInsisted }, tests };
+  const isAbove =
+    objection.length > MOST_REPEATED && episode?.messages.some(({ content }) => content.includes(objection));
+  return {
+    move: "prove",
+    verdict: { objection: isAbove ? `Nothing has changed. ${objection.slice(0, MOST_REPEATED)}…` : objection },
+  };
 }
 
 /** What every change has to pass, before its route has a say. */
 async function proveChange(run: Run, state: RunState): Promise<{ verdict: Verdict; tests?: TestReport }> {
   const changes = keptChanges(run.memory, run.id);
-  if (changes.length === 0) return { verdict: { objection: noChangePrompt(run.rules.route, state) } };
+  if (changes.length === 0) return { verdict: { objection: noChangePrompt(run, state) } };
 
   const tester = run.tester();
   const tests = await tester?.run({ kind: "suite" });

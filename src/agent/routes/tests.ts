@@ -1,6 +1,8 @@
 import { testPartChanged } from "../../edit/protection.js";
+import { findSymbols } from "../../graph/lookup.js";
 import { type CodeSymbol, symbolLabel } from "../../graph/symbol.js";
 import { isTestPath } from "../../graph/test-paths.js";
+import { testFilesReaching } from "../../graph/walk.js";
 import type { Trace } from "../../verify/report.js";
 import { concernedSymbols } from "../citations.js";
 import { textOfBytes } from "../consequences.js";
@@ -14,12 +16,16 @@ export const tests: Route = {
     "Write tests that call the code and pass. Open the code and an existing test first. Change only test files.",
   changes: true,
   suitsHarness: false,
-  async prove({ run, state, changes, tester, added }) {
-    const source = changes.find(
-      ({ path, before, after }) =>
-        !isTestPath(path) && !testPartChanged(path, before && textOfBytes(before), textOfBytes(after)),
-    );
-    if (source) return { objection: `${source.path} is not a test. Put it back as it was.`, ifInsisted: "unverified" };
+  forbids({ path, before, after }) {
+    const isTest = isTestPath(path) || testPartChanged(path, before && textOfBytes(before), textOfBytes(after));
+    return isTest ? undefined : `${path} is not a test file, and only tests may change. Put the test in a test file.`;
+  },
+  editsAt: (graph, read) =>
+    testFilesReaching(
+      graph,
+      findSymbols(graph, read).map(({ id }) => id),
+    )[0],
+  async prove({ run, state, tester, added }) {
     if (added.length === 0)
       return {
         objection: "The runner finds no new test. Name and place it as the others are.",
