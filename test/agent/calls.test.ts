@@ -43,6 +43,7 @@ test("code, steps and an answer stay with their action, whatever their lines sta
 test("a stream is ended once it invents a result or lists actions without end, and never inside code", () => {
   const prose = "The function does this and that.\n".repeat(10);
   expect(hasSaidEnough(`open a.py\n${prose}`)).toBe(true);
+  expect(hasSaidEnough("open a.py::f (lines 1-9):\n")).toBe(true);
   expect(hasSaidEnough(Array.from({ length: 30 }, (_, n) => `open f${n}\n`).join(""))).toBe(true);
   expect(hasSaidEnough(`open a.py\nedit f\n\`\`\`\n${prose}`)).toBe(false);
   expect(hasSaidEnough(`done\n${prose.repeat(20)}`)).toBe(false);

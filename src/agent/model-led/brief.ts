@@ -17,6 +17,7 @@ import { failureText, paragraphs } from "../wording.js";
 import { codeAtHand } from "./at-hand.js";
 import { showHistory } from "./history.js";
 import { showPlan } from "./plan.js";
+import { exampleFor } from "./prompts.js";
 import { resultsRoom } from "./room.js";
 import type { Seen } from "./steps.js";
 import type { Work } from "./work.js";
@@ -49,6 +50,8 @@ export async function writeBrief(run: Run, state: RunState, scale: number) {
   const ranked = near.length + work.shown.length > 0 ? undefined : await rankAround(run, state, goal);
   const atHand = ranked?.slice(0, 3) ?? [...symbolsInPlay(run, work), ...near];
   const best = ranked?.[0] && symbolLabel(ranked[0]);
+  // A model that has lost its way would otherwise go on with the list of what it did.
+  const example = best ? `open ${best}` : work.idle > 0 && exampleFor(run, work);
   const [failure] = rules.route.name === "fix" && !work.hasEdited ? openFailures(state) : [];
   const task = condense(state.task, budget("task"));
   const history = showHistory(work.history, budget("history"));
@@ -69,7 +72,7 @@ export async function writeBrief(run: Run, state: RunState, scale: number) {
       run.scope && `Change only files in ${run.scope}/.`,
       item
         ? `Now do only step ${(work.current ?? 0) + 1}, then say done: ${clip(goal, budget("task"))}`
-        : `Reply with your next actions${best ? `, such as:\nopen ${best}` : "."}`,
+        : `Reply with your next actions${example ? `, such as:\n${example}` : "."}`,
     ),
   };
   const seen: Seen = Object.assign({}, ...views.map((view) => view.seen));

@@ -15,6 +15,7 @@ export interface Reading {
 export const MOST_CALLS = 24;
 /** After asking to read something, a small model goes on to invent it. */
 const MOST_AFTER_A_READ = 240;
+const INVENTED_RESULT = /^open \S+ \(lines [\d-]+\):\n$/;
 const MOST_PROSE = 4000;
 
 const DECORATION = /^\s*(?:(?:[-*>$]|#+|\d+[.)])\s+)?(?:\**(?:next )?action\**:\**\s*)?[`*]*/i;
@@ -37,6 +38,7 @@ export function readCalls(reply: string): Reading {
 /** Whether the rest of a reply that is still streaming would be of no use. */
 export function hasSaidEnough(written: string): boolean {
   if (!written.endsWith("\n")) return false;
+  if (INVENTED_RESULT.test(written)) return true;
   try {
     const { calls, trailing } = read(written);
     const awaitsResult = ["navigate", "check", "delegate"].includes(

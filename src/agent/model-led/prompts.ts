@@ -35,7 +35,7 @@ export function noChangePrompt(run: Run, { task, work }: RunState): string {
 }
 
 /** A small model copies an example, so it is one that can be carried out. */
-function exampleFor({ graph, rules: { route } }: Run, { inPlay: [read], best = "." }: Work): string {
+export function exampleFor({ graph, rules: { route } }: Run, { inPlay: [read], best = "." }: Work): string {
   if (!route.changes || !read) return `open ${best}`;
   return `edit ${route.editsAt?.(graph, read) ?? read}\n${fenced("the new code")}`;
 }
