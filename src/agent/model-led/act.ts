@@ -73,7 +73,8 @@ function callsOf(run: Run, { work }: RunState): Call[] | string {
       return [{ verb: "edit", argument: "", body: text }];
     return noActionPrompt(run, work);
   } catch (error) {
-    if (error instanceof Refusal) return error.message;
+    if (error instanceof Refusal)
+      return rules.route.changes ? error.message : "The reply was cut off. Write a shorter one.";
     throw error;
   }
 }

@@ -1,7 +1,9 @@
+import { oneLine } from "../../context/clip.js";
 import { citedPlaces } from "../citations.js";
 import type { Route } from "../routes.js";
 import { someOf } from "../wording.js";
 
+const QUESTION_TOKENS = 60;
 const REMEMBERING = ["note", "decision", "link"];
 
 export const explain: Route = {
@@ -12,8 +14,8 @@ export const explain: Route = {
   allows: (verb, { purpose }) => ["navigate", "delegate", "end"].includes(purpose) || REMEMBERING.includes(verb),
   changes: false,
   suitsHarness: false,
-  async prove({ run, state: { work } }) {
-    if (!work.claim) return { objection: "Write the answer after done." };
+  async prove({ run, state: { task, work } }) {
+    if (!work.claim) return { objection: `Now answer, in a few sentences: ${oneLine(task, QUESTION_TOKENS)}` };
     const { found, missing } = await citedPlaces(run, work.claim);
     if (missing.length > 0)
       return { objection: `There is no ${someOf(missing, 4)}. Answer again, citing only places that exist.` };
