@@ -1,7 +1,7 @@
+import { costOfCall, type Meter } from "../memory/cost.js";
 import { estimateTokens } from "../model/estimate.js";
 import { type Message, type Model, type Reply, WindowOverflow } from "../model/model.js";
 import { redact } from "../secrets.js";
-import { costOfCall, type Meter } from "./cost.js";
 import type { RunEvent } from "./events.js";
 import type { Sections } from "./records.js";
 

@@ -1,4 +1,4 @@
-import { evaluatedTokens } from "./cost.js";
+import { evaluatedTokens } from "../memory/cost.js";
 import type { Attempt } from "./harness-led/attempts.js";
 import { type HarnessMove, harnessMove } from "./harness-led/decide.js";
 import { type ModelMove, modelMove } from "./model-led/decide.js";

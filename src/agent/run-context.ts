@@ -1,12 +1,12 @@
 import type { PackOptions } from "../context/pack.js";
 import type { Graph } from "../graph/graph.js";
+import type { Meter } from "../memory/cost.js";
 import type { NewEntry } from "../memory/entries.js";
 import type { Memory } from "../memory/memory.js";
 import type { Embedder } from "../model/embed/open.js";
 import type { Settings } from "../settings/schema.js";
 import type { Approval, PendingEdit } from "./approval.js";
 import type { Asker } from "./consult.js";
-import type { Meter } from "./cost.js";
 import type { Limits, Rules } from "./decide.js";
 import type { RunEvent } from "./events.js";
 import type { Hook } from "./hooks.js";

@@ -1,6 +1,6 @@
+import { addCost, type Cost, NO_COST } from "../memory/cost.js";
 import type { CheckReport } from "../verify/checks.js";
 import type { Failure, TestReport } from "../verify/report.js";
-import { addCost, type Cost, NO_COST } from "./cost.js";
 import { learnFromHarness, NEW_ROUND, type Round } from "./harness-led/round.js";
 import { learnFromModel, NO_WORK, reopened, type Work } from "./model-led/work.js";
 import type { Result, Step } from "./steps.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { costSchema } from "./cost.js";
+import { costSchema } from "../memory/cost.js";
 import { HARNESS_RESULTS } from "./harness-led/steps.js";
 import { MODEL_RESULTS } from "./model-led/steps.js";
 import { report } from "./records.js";

@@ -1,6 +1,6 @@
 import { clip } from "../context/clip.js";
+import { createMeter } from "../memory/cost.js";
 import { citedPlaces } from "./citations.js";
-import { createMeter } from "./cost.js";
 import type { Limits } from "./decide.js";
 import { loop } from "./loop.js";
 import { routeUnder } from "./mechanisms.js";

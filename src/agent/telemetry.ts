@@ -1,4 +1,4 @@
-import type { Cost } from "./cost.js";
+import type { Cost } from "../memory/cost.js";
 import type { Sections } from "./records.js";
 
 /** Where a run's tokens went, and what they bought. docs/runs.md defines each figure. */

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { NO_COST } from "../../src/agent/cost.js";
+import { NO_COST } from "../../src/memory/cost.js";
 import { withMemory } from "../../src/memory/memory.js";
 import { logEvent } from "../../src/memory/run-log.js";
 import { addStep, createRun } from "../../src/memory/runs.js";

@@ -1,6 +1,6 @@
 import { KeyholeError } from "../../errors.js";
+import { evaluatedTokens } from "../../memory/cost.js";
 import { type Action, TAKES } from "../action.js";
-import { evaluatedTokens } from "../cost.js";
 import { callsLeft } from "../decide.js";
 
 const MOST_CALLS = 10;

@@ -1,6 +1,6 @@
+import { addUp } from "../../memory/cost.js";
 import type { Message } from "../../model/model.js";
 import { measure } from "../consult.js";
-import { addUp } from "../cost.js";
 import type { Ending, Sections } from "../records.js";
 import type { RunState } from "../state.js";
 import type { ResultOf } from "../steps.js";

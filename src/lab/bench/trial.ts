@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { addCost, NO_COST } from "../../agent/cost.js";
+import { addCost, NO_COST } from "../../memory/cost.js";
 import { recoverChanges } from "../../memory/journal.js";
 import { withMemory } from "../../memory/memory.js";
 import { runFile } from "../../memory/run-log.js";

@@ -1,4 +1,4 @@
-import { costOfCall } from "../../agent/cost.js";
+import { costOfCall } from "../../memory/cost.js";
 import { headline } from "./headline.js";
 import { type Line, type Logged, type LoggedOf, readLog } from "./log.js";
 import type { PromptSize, Row } from "./page/answers.js";

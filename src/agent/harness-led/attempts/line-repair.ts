@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { costOfCall } from "../../cost.js";
+import { costOfCall } from "../../../memory/cost.js";
 import { openFailures } from "../../state.js";
 import { isTiny } from "../../strength.js";
 import type { Attempt } from "../attempts.js";

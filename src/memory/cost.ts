@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Usage } from "../model/model.js";
-import { type Sections, sections } from "./records.js";
+
+/** Tokens by the part of a prompt that they are in. */
+export type Sections = Record<string, number>;
 
 const count = z.number().default(0);
 
@@ -16,7 +18,7 @@ export const costSchema = z.object({
   laterCachedTokens: count,
   actions: count,
   usefulActions: count,
-  sections: sections.default({}),
+  sections: z.record(z.string(), z.number()).default({}),
 });
 
 export type Cost = z.infer<typeof costSchema>;
