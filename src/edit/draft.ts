@@ -1,11 +1,14 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { codeOf, KeyholeError, messageOf } from "../errors.js";
+import { isTooBroken } from "../graph/parse.js";
 import type { FileChange } from "../memory/journal.js";
 import { type Decoded, decode, encode } from "../workspace/encoding.js";
-import { readBytes } from "../workspace/files.js";
+import { MOST_FILE_MB, readBytes } from "../workspace/files.js";
 import { type Tree, treePath } from "../workspace/tree.js";
 import { checkParsable } from "./limits.js";
 import { newPlaceholder } from "./placeholders.js";
-import { clip, type EditOptions, type Proposal, Refusal } from "./proposal.js";
+import { clip, type Doubt, type EditOptions, type Proposal, Refusal } from "./proposal.js";
 import { testPartChanged } from "./protection.js";
 import { type Source, toSource, toText } from "./source.js";
 import { errorLines } from "./syntax.js";
@@ -26,11 +29,18 @@ export interface Draft {
   readonly original: Original;
   source: Source;
   deleted: boolean;
+  /** The path that it had, if it is being moved here. */
+  readonly movedFrom?: string;
+  /** The index of the line after the last hunk. */
+  cursor: number;
+  /** A syntax error is only a doubt. */
+  mayBeBroken: boolean;
   /** As in `EditOptions`. */
   readonly opened: readonly string[];
   /** What the reply has already rewritten, by name, to catch a second version. */
   readonly rewritten: Map<string, { old: readonly string[]; now: readonly string[] }>;
   readonly notes: string[];
+  doubts: Doubt[];
 }
 
 /** `path` is one that `allowPath` returned. */
@@ -57,10 +67,23 @@ export function startDraft(original: Original, opened: readonly string[] = []): 
     original,
     source: original.source,
     deleted: false,
+    cursor: 0,
+    mayBeBroken: false,
     opened,
     rewritten: new Map(),
     notes: [],
+    doubts: [],
   };
+}
+
+/** Whether the file is there, as the edits so far leave it. */
+export function exists({ original, source, deleted, movedFrom }: Draft): boolean {
+  return !deleted && (original.bytes !== undefined || movedFrom !== undefined || source !== original.source);
+}
+
+export function checkExists(draft: Draft): void {
+  if (!exists(draft))
+    throw new Refusal("no-match", `There is no file ${draft.path}. Give the path of one that exists.`);
 }
 
 export function checkFresh({ path, text }: Original, { shown }: EditOptions): void {
@@ -83,13 +106,16 @@ export function checkComplete({ path, original, source }: Draft): void {
 }
 
 /** A file that was already broken may stay so, but may not get worse. */
-export async function checkSyntax({ path, original, source }: Draft): Promise<void> {
+export async function checkSyntax(draft: Draft): Promise<void> {
+  const { path, original, source, mayBeBroken } = draft;
+  if (mayBeBroken && (await isTooBroken(path, toText(source)))) return;
   await checkParsable(path, source.lines, original.text.length);
   const errors = await errorLines(path, toText(source));
   if (errors.length === 0 || errors.length <= (await original.errorCount())) return;
   const firstChanged = source.lines.findIndex((text, index) => text !== original.source.lines[index]) + 1;
   const line = Math.min(errors.find((error) => error >= firstChanged) ?? errors.at(-1) ?? 1, source.lines.length);
-  throw syntaxRefusal(path, line, source.lines[line - 1]);
+  if (!mayBeBroken) throw syntaxRefusal(path, line, source.lines[line - 1]);
+  draft.doubts = [{ path, line, text: clip(source.lines[line - 1]?.trim() ?? "") }];
 }
 
 export function syntaxRefusal(path: string, line: number, text = ""): Refusal {
@@ -106,7 +132,7 @@ export async function propose(tree: Tree, options: EditOptions, build: () => Pro
       if (change) changes.push(change);
     }
     const notes = [...new Set(drafts.flatMap((draft) => draft.notes))];
-    if (changes.length > 0) return { ok: true, changes, notes };
+    if (changes.length > 0) return { ok: true, changes, notes, doubts: drafts.flatMap((draft) => draft.doubts) };
     return { ok: false, reason: "unchanged", error: ["The edit leaves the code as it was.", ...notes].join(" ") };
   } catch (error) {
     if (error instanceof Refusal) return { ok: false, reason: error.reason, error: error.message };
@@ -117,9 +143,9 @@ export async function propose(tree: Tree, options: EditOptions, build: () => Pro
 }
 
 async function finish(tree: Tree, draft: Draft, options: EditOptions): Promise<FileChange | undefined> {
-  const { path, original, source, deleted } = draft;
+  const { path, original, source, deleted, movedFrom } = draft;
   const text = deleted ? "" : toText(source);
-  const untouched = original.bytes ? !deleted && text === original.text : deleted || source === original.source;
+  const untouched = original.bytes ? !deleted && text === original.text : !exists(draft);
   if (untouched) return undefined;
 
   const scope = options.scope && treePath(tree, options.scope);
@@ -133,6 +159,10 @@ async function finish(tree: Tree, draft: Draft, options: EditOptions): Promise<F
   if (testPart) draft.notes.push(`The edit changes ${testPart} (${path}).`);
   if (deleted) return { path, before: original.bytes, after: undefined };
 
+  const after = encode({ ...original, text });
+  if (after.length > MOST_FILE_MB * 2 ** 20)
+    throw new Refusal("too-large", `${path} would be over ${MOST_FILE_MB} MB.`);
   await checkSyntax(draft);
-  return { path, before: original.bytes, after: encode({ ...original, text }) };
+  const moved = movedFrom !== undefined && { mode: statSync(join(tree.root, movedFrom)).mode };
+  return { path, before: original.bytes, after, ...moved };
 }

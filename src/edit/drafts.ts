@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { allowPath } from "../workspace/policy.js";
 import type { Tree } from "../workspace/tree.js";
-import { checkFresh, type Draft, readOriginal, startDraft } from "./draft.js";
+import { checkExists, checkFresh, type Draft, exists, readOriginal, startDraft } from "./draft.js";
 import { type EditOptions, Refusal } from "./proposal.js";
 
 /** The files that one reply touches, each opened once. */
@@ -15,6 +15,8 @@ export interface Drafts {
   pathOf(name: string, loosely?: boolean): string;
   /** Throws if the policy forbids the path, or if the file has changed since it was shown. */
   open(path: string): Draft;
+  /** Moves a file as the edits so far leave it, with its encoding and mode. */
+  move(from: string, to: string): void;
   all(): Draft[];
 }
 
@@ -29,7 +31,7 @@ export function createDrafts(tree: Tree, options: EditOptions): Drafts {
     return path;
   }
 
-  function exists(name: string): boolean {
+  function isOnDisk(name: string): boolean {
     try {
       return statSync(resolve(tree.root, name)).isFile();
     } catch {
@@ -42,29 +44,43 @@ export function createDrafts(tree: Tree, options: EditOptions): Drafts {
     const tests = [
       (path: string) => path === name,
       (path: string) => path.endsWith(`/${name}`),
-      (path: string) => !exists(name) && name.replace(/^path\/to\//, "") === posix.basename(path),
-      (path: string) => !exists(name) && loosely && name.endsWith(`/${path}`),
-      (path: string) => !exists(name) && loosely && posix.basename(name) === posix.basename(path),
+      (path: string) => !isOnDisk(name) && name.replace(/^path\/to\//, "") === posix.basename(path),
+      (path: string) => !isOnDisk(name) && loosely && name.endsWith(`/${path}`),
+      (path: string) => !isOnDisk(name) && loosely && posix.basename(name) === posix.basename(path),
     ];
     return tests.map((test) => seen.filter(test)).find((paths) => paths.length > 0) ?? [];
+  }
+
+  function open(name: string): Draft {
+    const path = allow(name);
+    const draft = drafts.get(path) ?? startDraft(readOriginal(tree, path), options.opened);
+    checkFresh(draft.original, options);
+    drafts.set(path, draft);
+    return draft;
   }
 
   return {
     options,
     seen,
-    isFile: (name) => exists(name) || seenAs(name, false).length > 0,
+    isFile: (name) => isOnDisk(name) || seenAs(name, false).length > 0,
     pathOf(name, loosely = false) {
       const written = allow(name.replaceAll("\\", "/"));
       const [path = written, other] = seenAs(written, loosely);
       if (other) throw new Refusal("ambiguous", `${name} could be ${path} or ${other}. Give the whole path.`);
       return path;
     },
-    open(name) {
-      const path = allow(name);
-      const draft = drafts.get(path) ?? startDraft(readOriginal(tree, path), options.opened);
-      checkFresh(draft.original, options);
-      drafts.set(path, draft);
-      return draft;
+    open,
+    move(from, to) {
+      const [old, free] = [open(from), open(to)];
+      if (old === free) return;
+      checkExists(old);
+      const { path } = free;
+      if (free.original.bytes || exists(free))
+        throw new Refusal("ambiguous", `${path} exists already. Choose another path.`);
+      const movedFrom = old.original.bytes ? old.path : old.movedFrom;
+      const original = { ...old.original, path, bytes: undefined };
+      drafts.set(path, { ...old, path, original, ...(movedFrom !== undefined && { movedFrom }) });
+      old.deleted = true;
     },
     all: () => [...drafts.values()],
   };

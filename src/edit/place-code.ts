@@ -4,7 +4,7 @@ import { findSymbols } from "../graph/lookup.js";
 import { languageOf } from "../graph/parse.js";
 import { type CodeSymbol, symbolLabel } from "../graph/symbol.js";
 import { contains, type Definition, type Fence, readFence } from "./definitions.js";
-import type { Draft } from "./draft.js";
+import { type Draft, exists } from "./draft.js";
 import type { Drafts } from "./drafts.js";
 import { type Label, looksLikePath } from "./labels.js";
 import { type FileView, isWrittenAsMember, pairDefinitions } from "./pairing.js";
@@ -73,8 +73,8 @@ function whichRefusal(name: string, symbols: readonly CodeSymbol[]): Refusal {
 }
 
 async function placeInFile(draft: Draft, edit: CodeEdit): Promise<void> {
-  const { path, original } = draft;
-  if (edit.label?.by === "edit" && !original.bytes && draft.source === original.source) {
+  const { path } = draft;
+  if (edit.label?.by === "edit" && !exists(draft)) {
     throw new Refusal("no-match", `There is no file ${path}. For a new file, write \`create ${path}\`.`);
   }
   const file = await viewOf(draft);

@@ -31,9 +31,21 @@ export type RefusalReason =
   | "ambiguous"
   | "too-large";
 
+/** A line that the parser could not read after the edit. Grammars have gaps, so the code may well be sound. */
+export interface Doubt {
+  path: string;
+  line: number;
+  text: string;
+}
+
 /** `error` is written for both the model and the user. */
 export type Proposal =
-  { ok: true; changes: FileChange[]; notes: string[] } | { ok: false; reason: RefusalReason; error: string };
+  | { ok: true; changes: FileChange[]; notes: string[]; doubts: Doubt[] }
+  | { ok: false; reason: RefusalReason; error: string };
+
+export function describeDoubt({ path, line, text }: Doubt): string {
+  return `The parser doubts ${path} at line ${line}: ${text}`;
+}
 
 /** Ends a proposal from any depth. It never leaves this folder. */
 export class Refusal extends Error {

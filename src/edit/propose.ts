@@ -3,7 +3,7 @@ import type { Span } from "../graph/symbol.js";
 import { sameBytes } from "../memory/journal-files.js";
 import { readBytes } from "../workspace/files.js";
 import { allowPath } from "../workspace/policy.js";
-import { checkComplete, checkFresh, type Original, propose, readOriginal, startDraft } from "./draft.js";
+import { checkComplete, checkExists, checkFresh, type Original, propose, readOriginal, startDraft } from "./draft.js";
 import { createDrafts, type Drafts } from "./drafts.js";
 import { isForTarget, placeCode, symbolOf } from "./place-code.js";
 import { noEditRefusal, placeAtTarget } from "./place-target.js";
@@ -14,7 +14,7 @@ import { findMatches, replaceOnce } from "./search-replace.js";
 import { cutOffRefusal } from "./segments.js";
 import { isBlank, spliced } from "./source.js";
 
-export type { EditOptions, Proposal, RefusalReason, Target } from "./proposal.js";
+export type { Doubt, EditOptions, Proposal, RefusalReason, Target } from "./proposal.js";
 
 /** Turns a model's reply into checked changes, all of its edits or none. It writes nothing. */
 export function proposeEdit(graph: Graph, reply: string, options: EditOptions = {}): Promise<Proposal> {
@@ -71,6 +71,8 @@ async function applyEdit(graph: Graph, drafts: Drafts, edit: Edit): Promise<bool
   if (edit.kind === "code") return placeCode(graph, drafts, edit);
   if (edit.kind === "replace") {
     applyReplace(graph, drafts, edit);
+  } else if (edit.kind === "move") {
+    drafts.move(drafts.pathOf(edit.name), edit.to);
   } else {
     const draft = drafts.open(drafts.pathOf(edit.name));
     if (!draft.original.bytes) throw new Refusal("no-match", `There is no file ${draft.path} to delete.`);
@@ -95,11 +97,9 @@ function applyReplace(graph: Graph, drafts: Drafts, edit: ReplaceEdit): void {
   }
 
   const draft = drafts.open(path);
-  if (!creates && !draft.original.bytes && draft.source === draft.original.source) {
-    throw new Refusal("no-match", `There is no file ${draft.path} to search. Give the path of one that exists.`);
-  }
+  if (!creates) checkExists(draft);
   // The same block may come twice, once under the file's name and once not.
-  const key = JSON.stringify([edit.search, edit.replace, edit.line]);
+  const key = JSON.stringify([edit.search, edit.replace, edit.line, edit.order]);
   if (draft.rewritten.has(key)) return;
   draft.rewritten.set(key, { old: edit.search, now: edit.replace });
   replaceOnce(draft, edit, symbol ?? (target?.path === draft.path ? target : undefined));

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isApplyPatch, readApplyPatch } from "./apply-patch.js";
 import { indentOf } from "./indent.js";
 import { type IsFile, type Label, readFirstLine, readHeading, readInfo, readMention, readVerb } from "./labels.js";
 import { checkPartCount } from "./limits.js";
@@ -23,7 +24,8 @@ export interface ReplaceEdit extends Hunk {
   label: Label | undefined;
 }
 
-export type Edit = CodeEdit | ReplaceEdit | { kind: "delete"; name: string };
+export type Edit =
+  CodeEdit | ReplaceEdit | { kind: "delete"; name: string } | { kind: "move"; name: string; to: string };
 
 /** Fences that show how to run something, or what it printed. */
 const NOT_CODE = /^(bash|sh|shell|zsh|console|terminal|powershell|cmd|output|log|traceback|pytb)\b/i;
@@ -46,7 +48,9 @@ export function readReply(reply: string, isFile: IsFile, targetPath = ""): Edit[
       label = undefined;
       edits.push({ kind: "replace", label: lastNamed, search, replace });
     }
-    if (blocks.length === 0 && isDiff(lines, info)) {
+    if (blocks.length === 0 && (info === undefined || label === undefined) && isApplyPatch(lines)) {
+      for (const file of readApplyPatch(lines)) edits.push(...editsOfDiff(file, undefined));
+    } else if (blocks.length === 0 && isDiff(lines, info)) {
       lastNamed = label ?? labelAfter(lines.slice(0, 1), isFile) ?? lastNamed;
       for (const file of readDiff(lines)) edits.push(...editsOfDiff(file, lastNamed));
     } else if (info === undefined) {
@@ -80,14 +84,15 @@ function deletions(text: readonly string[], isFile: IsFile): Edit[] {
   return verbs.flatMap((line) => (line?.verb === "delete" ? [{ kind: "delete", name: line.name }] : []));
 }
 
-function editsOfDiff({ name, action, hunks }: FileDiff, fallback: Label | undefined): Edit[] {
+function editsOfDiff({ name, action, hunks, movedTo }: FileDiff, fallback: Label | undefined): Edit[] {
   if (name !== undefined && action === "delete") return [{ kind: "delete", name }];
   const label: Label | undefined = name === undefined ? fallback : { name, by: action === "create" ? action : "edit" };
-  return hunks.map((hunk) => ({ kind: "replace", label, ...hunk }));
+  const edits = hunks.map((hunk): Edit => ({ kind: "replace", label, ...hunk }));
+  return name === undefined || movedTo === undefined ? edits : [...edits, { kind: "move", name, to: movedTo }];
 }
 
 /** Numbers that count up before every line were copied from a listing. A table's, as in `1: "a",`, are code. */
-function withoutLineNumbers(lines: string[]): string[] {
+export function withoutLineNumbers(lines: string[]): string[] {
   const first = Number.parseInt(lines[0] ?? "", 10);
   const isListing = lines.every((line, at) => LINE_NUMBER.test(line) && Number.parseInt(line, 10) === first + at);
   const bare = lines.map((line) => line.replace(LINE_NUMBER, ""));

@@ -1,10 +1,8 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import type { Graph } from "../graph/graph.js";
 import type { CodeSymbol } from "../graph/symbol.js";
 import { usersOf } from "../graph/users.js";
 import { lastName } from "./definitions.js";
-import { propose, startDraft } from "./draft.js";
+import { propose } from "./draft.js";
 import { createDrafts } from "./drafts.js";
 import { type EditOptions, type Proposal, Refusal } from "./proposal.js";
 import { withoutQuoted } from "./scan.js";
@@ -65,21 +63,12 @@ function isUse({ kind, name }: CodeSymbol, line: string, index: number, isListin
 }
 
 /** Moves a file, byte for byte and with its mode. */
-export async function proposeMove(graph: Graph, from: string, to: string, options: EditOptions): Promise<Proposal> {
-  const proposal = await propose(graph.tree, options, async () => {
+export function proposeMove(graph: Graph, from: string, to: string, options: EditOptions): Promise<Proposal> {
+  return propose(graph.tree, options, async () => {
     const drafts = createDrafts(graph.tree, options);
-    const [old, { path, original }] = [drafts.open(from), drafts.open(to)];
-    if (original.bytes) throw new Refusal("ambiguous", `${path} exists already. Choose another path.`);
-    // It brings its encoding along, and the syntax errors that it had.
-    const moved = startDraft({ ...old.original, path, bytes: undefined, source: original.source });
-    return [
-      { ...old, deleted: true },
-      { ...moved, source: old.source },
-    ];
+    drafts.move(from, to);
+    return drafts.all();
   });
-  if (!proposal.ok) return proposal;
-  const { mode } = statSync(join(graph.tree.root, from));
-  return { ...proposal, changes: proposal.changes.map((change) => ({ ...change, mode })) };
 }
 
 /** Removes a symbol, with the blank lines that set it off. */

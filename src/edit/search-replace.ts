@@ -2,7 +2,7 @@ import type { Span } from "../graph/symbol.js";
 import type { Draft } from "./draft.js";
 import { indentOf, moveLine, stepsFor, widthOf } from "./indent.js";
 import { clip, Refusal } from "./proposal.js";
-import { isBlank, pairLines, type Splice, spliced, trimBlankLines, wordsOf } from "./source.js";
+import { isBlank, pairLines, type Splice, spliced, splicedAll, trimBlankLines, wordsOf } from "./source.js";
 import type { Hunk } from "./unified-diff.js";
 
 export const LINE_NUMBER = /^\s*\d+(?:\s*[|:│→] ?|\t| |$)/;
@@ -21,31 +21,82 @@ export function findMatches({ path, source }: Draft, hunk: Hunk): Splice[] {
   return [];
 }
 
-/** Replaces the one place that matches. Among several, the hunk's own line number or the target may pick one. */
+/** Replaces the one place that matches. Among several, the hunk's own position or the target may pick one. */
 export function replaceOnce(draft: Draft, hunk: Hunk, target: Span | undefined): void {
-  const { path, source, original } = draft;
-  const matches = hunk.search.every(isBlank) ? [fillEmpty(draft, hunk)] : findMatches(draft, hunk);
-  if (matches.length === 0) {
-    throw new Refusal("no-match", `The search text is not in ${path}.${nearestLines(source.lines, hunk.search)}`);
-  }
-
+  const { source, original } = draft;
+  const matches = requireMatches(draft, hunk);
   const growth = source.lines.length - original.source.lines.length;
   const stated = matches.filter(({ start }) => start + 1 - growth === hunk.line);
   const inTarget = matches.filter(
     ({ start, count }) => target && start + 1 >= target.startLine && start + count <= target.endLine + growth,
   );
-  const [match] = [matches, stated, inTarget].find((candidates) => candidates.length === 1) ?? [];
+  const choices = [matches, stated, inOrder(draft, hunk, matches), inTarget];
+  const [match] = choices.find((candidates) => candidates.length === 1) ?? [];
   if (!match) {
-    const places = matches.slice(0, 5).map(({ start }) => numbered(source.lines, start));
-    const advice = "Add lines around it until it is unique.";
-    throw new Refusal(
-      "ambiguous",
-      [`The search text is in ${path} ${matches.length} times. ${advice}`, ...places].join("\n"),
+    throw ambiguousRefusal(
+      draft,
+      matches.map(({ start }) => start),
     );
   }
   const reachesEnd = match.start + match.count === source.lines.length;
   const finalNewline = (reachesEnd ? hunk.finalNewline : undefined) ?? source.finalNewline;
   draft.source = { ...spliced(source, match), finalNewline };
+  draft.deleted = false;
+  draft.cursor = match.start + match.lines.length;
+}
+
+export function replaceEvery(draft: Draft, hunk: Hunk): void {
+  let end = 0;
+  const apart = requireMatches(draft, hunk).filter(({ start, count }) => {
+    if (start < end) return false;
+    end = start + count;
+    return true;
+  });
+  draft.source = splicedAll(draft.source, apart);
+}
+
+export function ambiguousRefusal({ path, source }: Draft, starts: readonly number[]): Refusal {
+  const places = [...new Set(starts)].slice(0, 5).map((start) => numbered(source.lines, start));
+  const problem = `The search text is in ${path} ${starts.length} times. Add lines around it until it is unique.`;
+  return new Refusal("ambiguous", [problem, ...places].join("\n"));
+}
+
+function requireMatches(draft: Draft, hunk: Hunk): Splice[] {
+  const { path, source } = draft;
+  if (hunk.order && hunk.search.length === 0) return [addition(draft, hunk)];
+  const matches = hunk.search.every(isBlank) ? [fillEmpty(draft, hunk)] : findMatches(draft, hunk);
+  if (matches.length > 0) return matches;
+  throw new Refusal("no-match", `The search text is not in ${path}.${nearestLines(source.lines, hunk.search)}`);
+}
+
+/** The matches that are where a hunk of `apply_patch` says. */
+function inOrder(draft: Draft, { order }: Hunk, matches: readonly Splice[]): Splice[] {
+  if (!order) return [];
+  if (order.atEnd) return matches.filter(({ start, count }) => draft.source.lines.slice(start + count).every(isBlank));
+  if (order.below.length === 0) return matches.filter(({ start }) => start >= draft.cursor);
+  const anchor = anchorOf(draft, order.below);
+  return anchor === undefined ? [] : matches.filter(({ start }) => start >= anchor).slice(0, 1);
+}
+
+/** The index of the last of these lines, each found below the one before. A model may give only a line's start. */
+function anchorOf({ source, cursor }: Draft, below: readonly string[]): number | undefined {
+  const lines = source.lines.map(squeeze);
+  const find = (wanted: string, from: number) => {
+    const exact = lines.indexOf(wanted, from);
+    const isStart = (line: string) => line.startsWith(wanted) && !/^\w\w/.test(line.slice(wanted.length - 1));
+    return exact >= 0 ? exact : lines.findIndex((line, at) => at >= from && isStart(line));
+  };
+  const ends = [cursor, 0].map((from) => below.reduce((at, line) => (at < 0 ? at : find(squeeze(line), at)), from));
+  return ends.find((at) => at >= 0);
+}
+
+/** A hunk of `apply_patch` that quotes nothing goes under the line that it names, or else at the end. */
+function addition(draft: Draft, { replace, order }: Hunk): Splice {
+  const { path, source } = draft;
+  if (!order?.below.length || order.atEnd) return { start: source.lines.length, count: 0, lines: replace };
+  const anchor = anchorOf(draft, order.below);
+  if (anchor !== undefined) return { start: anchor + 1, count: 0, lines: replace };
+  throw new Refusal("no-match", `The line after @@ is not in ${path}.${nearestLines(source.lines, order.below)}`);
 }
 
 function fillEmpty({ path, source }: Draft, { replace }: Hunk): Splice {

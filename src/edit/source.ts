@@ -29,18 +29,38 @@ export function toText({ lines, ends, finalNewline }: Source): string {
 
 /** All splices count lines as `source` does, and none overlaps another. Insertions at one place keep their order. */
 export function spliced(source: Source, ...splices: Splice[]): Source {
-  return splices
-    .toSorted((one, other) => one.start - other.start || one.count - other.count)
-    .reduceRight(splice, source);
+  return splicedAll(source, splices);
 }
 
-function splice(source: Source, change: Splice): Source {
-  const replace = (old: readonly string[], added: readonly string[]) =>
-    old.slice(0, change.start).concat(added, old.slice(change.start + change.count));
+export function splicedAll(source: Source, splices: readonly Splice[]): Source {
+  const lines: (readonly string[])[] = [];
+  const ends: (readonly string[])[] = [];
+  let next = 0;
+  for (const splice of splices.toSorted((one, other) => one.start - other.start || one.count - other.count)) {
+    lines.push(source.lines.slice(next, splice.start), splice.lines);
+    ends.push(source.ends.slice(next, splice.start), endsFor(source, splice));
+    next = splice.start + splice.count;
+  }
   return {
     ...source,
-    lines: replace(source.lines, change.lines),
-    ends: replace(source.ends, endsFor(source, change)),
+    lines: [...lines, source.lines.slice(next)].flat(),
+    ends: [...ends, source.ends.slice(next)].flat(),
+  };
+}
+
+/** `text` with the line ends of `source`, if that has any. */
+export function withText(source: Source, text: string): Source {
+  const now = toSource(text);
+  const old = source.lines;
+  if (old.length <= (source.finalNewline ? 0 : 1)) return now;
+  const most = Math.min(old.length, now.lines.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === now.lines[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === now.lines.at(-1 - tail)) tail++;
+  const lines = now.lines.slice(head, now.lines.length - tail);
+  return {
+    ...spliced(source, { start: head, count: old.length - tail - head, lines }),
+    finalNewline: now.finalNewline,
   };
 }
 

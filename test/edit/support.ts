@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
 import { proposeEdit } from "../../src/edit/propose.js";
+import { proposeRequest } from "../../src/edit/request.js";
 import { resolveTarget } from "../../src/edit/target.js";
 import { openGraph } from "../../src/graph/graph.js";
 import { makeTree } from "../support/tree.js";
@@ -24,7 +25,16 @@ export async function indexed(files) {
 export async function edit(files, reply: string, { target = undefined, ...options } = {}) {
   const { graph } = await indexed(files);
   const resolved = typeof target === "string" ? resolveTarget(graph, target) : target;
-  const proposal = await proposeEdit(graph, reply, { ...options, target: resolved });
+  return withFiles(await proposeEdit(graph, reply, { ...options, target: resolved }));
+}
+
+/** As `edit`, for a request. Only a rewrite is given an index. */
+export async function request(files, what, options = {}) {
+  const graph = what.kind === "rewrite" ? (await indexed(files)).graph : { tree: makeTree(files) };
+  return withFiles(await proposeRequest(graph, what, options));
+}
+
+function withFiles(proposal) {
   const changed = proposal.changes?.map(({ path, after }) => [path, after?.toString() ?? null]);
   return { ...proposal, files: changed ? Object.fromEntries(changed) : proposal.error };
 }
