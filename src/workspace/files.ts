@@ -14,11 +14,15 @@ import {
 import { basename, dirname, join } from "node:path";
 import { codeOf } from "../errors.js";
 import { decode } from "./encoding.js";
+import { isNotebook, sourceText } from "./notebook.js";
 import { holdsKey, isSecret } from "./secrets.js";
 import type { Tree } from "./tree.js";
 
 /** No model can work on a larger file, and each edit would put two copies of it in the journal. */
 export const MOST_FILE_MB = 8;
+/** Most of a large notebook is plots, which are never shown. */
+const MOST_NOTEBOOK_MB = 128;
+export const mostMbOf = (path: string): number => (isNotebook(path) ? MOST_NOTEBOOK_MB : MOST_FILE_MB);
 export const STAGING_SUFFIX = ".keyhole-tmp";
 
 // These take paths that the index listed or `allowPath` returned.
@@ -46,16 +50,22 @@ export function readText(tree: Tree, path: string): string | undefined {
 function isPlainFile(file: string): boolean {
   try {
     const stats = lstatSync(file, { throwIfNoEntry: false });
-    return stats?.isFile() === true && stats.size <= MOST_FILE_MB * 2 ** 20;
+    return stats?.isFile() === true && stats.size <= mostMbOf(file) * 2 ** 20;
   } catch (error) {
     if (codeOf(error) === "ENOTDIR") return false;
     throw error;
   }
 }
 
-/** A file's lines without their ends; none if it cannot be read as text. */
+/** As `readText`, but a notebook gives its script. This is the text that line numbers count in. */
+export function readSource(tree: Tree, path: string): string | undefined {
+  const text = readText(tree, path);
+  return text && sourceText(path, text);
+}
+
+/** The lines of `readSource` without their ends; none if the file cannot be read as text. */
 export function readLines(tree: Tree, path: string): string[] {
-  return readText(tree, path)?.split(/\r?\n/) ?? [];
+  return readSource(tree, path)?.split(/\r?\n/) ?? [];
 }
 
 /** Where a write is staged. The name is fixed, so that recovery can clear what a kill left behind. */

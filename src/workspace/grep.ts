@@ -2,8 +2,9 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import { KeyholeError } from "../errors.js";
-import { MOST_FILE_MB } from "./files.js";
+import { MOST_FILE_MB, readLines } from "./files.js";
 import { listFiles, listingFlags } from "./listing.js";
+import { isNotebook } from "./notebook.js";
 import { fileHoldsKey } from "./secrets.js";
 import type { Tree } from "./tree.js";
 
@@ -16,32 +17,56 @@ export interface Match {
 /** Output past this is cut off; it is far more than any caller shows. */
 const MOST_BYTES = 16 * 2 ** 20;
 const LONGEST_PATTERN = 2000;
-const FLAGS = ["--line-number", "--smart-case", "--max-columns=200", "--max-columns-preview", "--sort=path"];
+const FLAGS = ["--line-number", "--smart-case", "--max-columns=200", "--max-columns-preview"];
 
 /** The lines that match, in the files that Keyhole may read. A pattern that finds none is tried as plain text. */
 export function grep(tree: Tree, pattern: string, within = ""): Match[] {
   if (/[\0\n]/.test(pattern) || pattern.length > LONGEST_PATTERN) {
     throw new KeyholeError("input", `A pattern must be one line of text, of at most ${LONGEST_PATTERN} characters.`);
   }
-  // Naming the folder to ripgrep would make it read that folder even if it is ignored.
-  const find = (...flags: string[]) =>
-    spawnSync(
-      rgPath,
-      [...listingFlags(tree), ...FLAGS, `--max-filesize=${MOST_FILE_MB}M`, ...flags, `--regexp=${pattern}`],
-      {
-        cwd: tree.root,
-        encoding: "utf8",
-        maxBuffer: MOST_BYTES,
-        stdio: ["ignore", "pipe", "pipe"],
-      },
-    );
-  const stdout = find().stdout || find("--fixed-strings").stdout;
-  const allowed = new Set(listFiles(tree).files.filter((path) => isWithin(path, within)));
-  const matches = [...stdout.matchAll(/^([^\0\n]+)\0(\d+):(.*)/gm)].flatMap(([, path = "", line, text = ""]) =>
-    allowed.has(path) ? [{ path, line: Number(line), text }] : [],
-  );
+  const files = listFiles(tree).files.filter((path) => isWithin(path, within));
+  const find = (...flags: string[]) => {
+    const search = [...FLAGS, ...flags, `--regexp=${pattern}`];
+    return [...inFiles(tree, new Set(files), search), ...inNotebooks(tree, files.filter(isNotebook), search)];
+  };
+  const found = find();
+  const matches = found.length > 0 ? found : find("--fixed-strings");
   const keys = [...new Set(matches.map(({ path }) => path))].filter((path) => mayHoldKey(join(tree.root, path)));
   return matches.filter(({ path }) => !keys.includes(path));
+}
+
+function inFiles(tree: Tree, allowed: ReadonlySet<string>, search: string[]): Match[] {
+  // Naming the folder to ripgrep would make it read that folder even if it is ignored.
+  const walk = [...listingFlags(tree), "--sort=path", "--iglob=!*.ipynb", `--max-filesize=${MOST_FILE_MB}M`];
+  return ripgrep(tree, [...walk, ...search]).filter(({ path }) => allowed.has(path));
+}
+
+/** Notebooks are searched as they are read, as scripts. One run of ripgrep takes them all, end to end. */
+function inNotebooks(tree: Tree, paths: string[], search: string[]): Match[] {
+  if (paths.length === 0) return [];
+  const lines = paths.flatMap((path) => readLines(tree, path).map((text, at) => ({ path, line: at + 1, text })));
+  const input = lines.map(({ text }) => text).join("\n");
+  return ripgrep(tree, ["--null", "--no-config", "--with-filename", "--text", ...search, "-"], input).flatMap(
+    ({ line, text }) => {
+      const place = lines[line - 1];
+      return place ? [{ ...place, text }] : [];
+    },
+  );
+}
+
+function ripgrep(tree: Tree, flags: string[], input?: string): Match[] {
+  const { stdout } = spawnSync(rgPath, flags, {
+    cwd: tree.root,
+    encoding: "utf8",
+    maxBuffer: MOST_BYTES,
+    input,
+    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+  });
+  return Array.from(stdout.matchAll(/^([^\0\n]+)\0(\d+):(.*)/gm), ([, path = "", line, text = ""]) => ({
+    path,
+    line: Number(line),
+    text,
+  }));
 }
 
 /** A file that has gone since, or whose name is not UTF-8, cannot be checked. */

@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { codeOf, KeyholeError } from "../errors.js";
-import { MOST_FILE_MB } from "./files.js";
+import { mostMbOf } from "./files.js";
 import { CLOSED_FOLDERS, listFiles } from "./listing.js";
 import { wouldBeListed } from "./new-paths.js";
 import { fileHoldsKey, isSecret } from "./secrets.js";
@@ -30,7 +30,7 @@ export function allowPath(tree: Tree, path: string): string {
   if (isSecret(written) || isSecret(resolved)) throw refuse("may hold secrets");
   const existing = lstatSync(real, { throwIfNoEntry: false });
   if (existing && !existing.isFile()) throw refuse("is not a file");
-  if (existing && existing.size > MOST_FILE_MB * 2 ** 20) throw refuse(`is over ${MOST_FILE_MB} MB`);
+  if (existing && existing.size > mostMbOf(resolved) * 2 ** 20) throw refuse(`is over ${mostMbOf(resolved)} MB`);
   try {
     if (!(existing ? listFiles(tree).files.includes(resolved) : wouldBeListed(tree, resolved)))
       throw refuse("is ignored");

@@ -14,7 +14,9 @@ export async function extractFacts(path: string, text: string): Promise<Facts> {
   if (entry) {
     const language = await entry.load();
     const facts = await withSyntaxTree(entry, text, (root, query) =>
-      isMostlyErrors(root) ? undefined : readCode(new Reader(path, text, language), root, query()),
+      isMostlyErrors(root) || isAllForeign(root, text)
+        ? undefined
+        : readCode(new Reader(path, text, language), root, query()),
     ).catch((error) => {
       // Code nested deeply enough to overflow the stack.
       if (!(error instanceof RangeError)) throw error;
@@ -29,6 +31,9 @@ function isMostlyErrors(root: Node): boolean {
   const errors = root.isError ? [root] : root.children.filter((child) => child.isError);
   return errors.reduce((sum, node) => sum + node.endIndex - node.startIndex, 0) > root.endIndex / 2;
 }
+
+/** `prepare` left nothing of the text, as of a notebook in R. */
+const isAllForeign = (root: Node, text: string) => root.childCount === 0 && text.trim() !== "";
 
 function readCode(reader: Reader, root: Node, query: Query): Facts {
   const handlers = handlersFor(reader.language);

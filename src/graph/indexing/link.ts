@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { asBuffer, type Blob, type Database, type Value } from "../../store/database.js";
-import { readText } from "../../workspace/files.js";
+import { readSource } from "../../workspace/files.js";
 import type { Tree } from "../../workspace/tree.js";
 import { BARE_OUTLINE } from "../facts/facts.js";
 import { entryFor } from "../languages/table.js";
@@ -91,6 +91,6 @@ export function sourceOf(db: Database, tree: Tree, files: ReadonlyMap<string, St
       return row ? JSON.parse(row.outline) : BARE_OUTLINE;
     },
     shared: (slot) => (isFilled(slot.slice(0, slot.lastIndexOf(" "))) ? db.all(sharedSql, slot) : []),
-    text: (path) => readText(tree, path),
+    text: (path) => readSource(tree, path),
   };
 }

@@ -2,6 +2,8 @@ import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decode } from "../../workspace/encoding.js";
+import { mostMbOf } from "../../workspace/files.js";
+import { isNotebook, sourceText } from "../../workspace/notebook.js";
 import { holdsKey } from "../../workspace/secrets.js";
 import { extractFacts } from "../facts/extract.js";
 import type { FileSymbol } from "../facts/facts.js";
@@ -39,14 +41,17 @@ export default async function loadFiles({ root, suspects }: { root: string; susp
 }
 
 async function loadFile(root: string, { path, stamp, size, knownHash }: Suspect): Promise<Loaded> {
-  const bytes = size > MAX_FILE_BYTES ? "larger than 1 MB" : read(join(root, path));
+  const mostMb = isNotebook(path) ? mostMbOf(path) : MAX_FILE_BYTES / 2 ** 20;
+  const bytes = size > mostMb * 2 ** 20 ? `larger than ${mostMb} MB` : read(join(root, path));
   const file = { path, stamp, hash: typeof bytes === "string" ? bytes : hash("sha1", bytes, "base64") };
   if (file.hash === knownHash) return { ...file, outcome: "unchanged" };
   const skip = (reason: string): Loaded => ({ ...file, outcome: "skipped", reason });
   if (typeof bytes === "string") return skip(bytes);
   if (holdsKey(path, bytes)) return skip("may hold secrets");
-  const text = decode(bytes)?.text;
-  if (text === undefined) return skip("binary");
+  const decoded = decode(bytes);
+  if (!decoded) return skip("binary");
+  const text = sourceText(path, decoded.text);
+  if (text.length > MAX_FILE_BYTES) return skip("larger than 1 MB");
   if (isMinified(path, text)) return skip("minified");
 
   const { symbols, outline, shared, references } = await extractFacts(path, text);
@@ -79,7 +84,7 @@ function read(file: string): Buffer | "unreadable" {
 /** Prose may keep each paragraph on one line, so it is not judged by the length of its lines. */
 function isMinified(path: string, text: string): boolean {
   if (MINIFIED_NAME.test(path)) return true;
-  if (text.length < 4 * MINIFIED_LINE_LENGTH || /\.(md|mdx|markdown|rst|txt)$/i.test(path)) return false;
+  if (text.length < 4 * MINIFIED_LINE_LENGTH || /\.(md|mdx|markdown|rst|txt|ipynb)$/i.test(path)) return false;
   const enough = text.length / MINIFIED_LINE_LENGTH;
   let lines = 1;
   for (let at = text.indexOf("\n"); at >= 0 && lines < enough; at = text.indexOf("\n", at + 1)) lines++;

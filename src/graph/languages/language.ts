@@ -64,6 +64,9 @@ export interface Language {
 
 export const words = (text: string): string[] => text.trim().split(/\s+/);
 
+/** Spaces in place of the text, so that all after it keeps its line and offset. */
+export const blank = (text: string): string => text.replace(/[^\r\n]/g, " ");
+
 /** A table in which several node types share one reader. */
 export function each(types: string, read: ChainReader): Record<string, ChainReader> {
   return Object.fromEntries(words(types).map((type) => [type, read]));

@@ -24,6 +24,14 @@ export const LANGUAGES: LanguageEntry[] = [
     load: async () => (await import("./python/python.js")).python,
   },
   {
+    name: "python",
+    extensions: ["ipynb"],
+    lineComment: "#",
+    grammar: "python",
+    queries: ["python"],
+    load: async () => (await import("./python/notebook.js")).notebook,
+  },
+  {
     name: "javascript",
     extensions: ["js", "mjs", "cjs", "jsx"],
     lineComment: "//",

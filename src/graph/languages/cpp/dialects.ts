@@ -1,6 +1,4 @@
-import { words } from "../language.js";
-
-const blank = (text: string) => text.replace(/[^\r\n]/g, " ");
+import { blank, words } from "../language.js";
 
 /** Each half of an `extern "C"` block for C++ readers. Its braces do not nest with the conditionals. */
 const LINKAGE_GUARD = /^#[ \t]*if.*__cplusplus.*\r?\n\s*(extern\s+"C"\s*\{|\}).*\r?\n\s*#[ \t]*endif/gm;
