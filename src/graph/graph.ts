@@ -2,29 +2,20 @@ import { KeyholeError } from "../errors.js";
 import { asBuffer, type Blob, type Value } from "../store/database.js";
 import type { Tree } from "../workspace/tree.js";
 import { IndexFile, isDamage } from "./indexing/index-file.js";
-import { type Refreshed, type RefreshOptions, refreshIndex } from "./indexing/refresh.js";
+import { type Refreshed, refreshIndex } from "./indexing/refresh.js";
 import { IDS_PER_FILE, idRange, STORED_KINDS } from "./indexing/schema.js";
-import type { CodeSymbol, Edge } from "./symbol.js";
+import type { RefreshOptions } from "./indexing/update.js";
+import type { CodeSymbol, Edge, HttpLink } from "./symbol.js";
 import { isTestPath } from "./test-paths.js";
 
-export type { IndexSummary, RefreshOptions } from "./indexing/refresh.js";
+export type { IndexSummary } from "./indexing/refresh.js";
+export type { HttpLink, RefreshOptions };
 
 /** A file's symbols have consecutive ids, in the order of `symbolsIn`. Between files, ids leave wide gaps. */
 export interface IndexedFile {
   path: string;
   firstSymbolId: number;
   symbolCount: number;
-}
-
-/** An `http` edge with the route that it takes. A pair of symbols has one for each route between them. */
-export interface HttpLink {
-  source: number;
-  target: number;
-  guessed: boolean;
-  /** In capitals, or `ANY` if neither side names one. */
-  method: string;
-  /** The handler's path with its prefixes, in its framework's spelling: `/api/users/:id`. */
-  route: string;
 }
 
 const SYMBOLS = `

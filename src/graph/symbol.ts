@@ -45,6 +45,17 @@ export interface Edge {
   guessed: boolean;
 }
 
+/** An `http` edge with the route that it takes. A pair of symbols has one for each route between them. */
+export interface HttpLink {
+  source: number;
+  target: number;
+  guessed: boolean;
+  /** In capitals, or `ANY` if neither side names one. */
+  method: string;
+  /** The handler's path with its prefixes, in its framework's spelling: `/api/users/:id`. */
+  route: string;
+}
+
 /** The form that users and models write: `path::Qualified.name`. */
 export function symbolLabel(symbol: Pick<ParsedSymbol, "path" | "name" | "kind">): string {
   return symbol.kind === "module" ? symbol.path : `${symbol.path}::${symbol.name}`;

@@ -1,16 +1,4 @@
-/** Names that a runner collects wherever they are. */
-const TEST_NAME = new RegExp(
-  [
-    /^(test_.*|.*_test|tests)\.py$/,
-    /[._-](test|spec)\.[cm]?[jt]sx?$|^test(-.*)?\.[cm]?js$/,
-    /_test\.go$|^tests\.rs$|_tests?\.rs$/,
-    /^Test[A-Z]\w*\.java$|[a-z\d](Tests?|IT)\.(java|cs|php)$/,
-    /_(spec|test)\.rb$|^test_.*\.rb$/,
-    /(^test_.*|[_-](unit)?tests?)\.(c|cc|cpp|cxx)$/,
-  ]
-    .map(({ source }) => source)
-    .join("|"),
-);
+import { entryFor } from "./languages/table.js";
 
 /** Folders in which a runner collects every source file. */
 const COLLECTED_FOLDER = /(^|\/)__tests__\/.*\.[cm]?[jt]sx?$|(^|\/)test\/[^/]+\.[cm]?[jt]s$|(^|\/)tests\/[^/]+\.rs$/;
@@ -25,7 +13,7 @@ const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 /** A file that a test runner would collect. */
 export function isTestFile(path: string): boolean {
-  return TEST_NAME.test(baseName(path)) || COLLECTED_FOLDER.test(path);
+  return entryFor(path)?.testName?.test(baseName(path)) || COLLECTED_FOLDER.test(path);
 }
 
 /** A test file, or a file that only supports tests. */

@@ -1,4 +1,3 @@
-import { isTestPath } from "../test-paths.js";
 import {
   type Chain,
   EXTERNAL,
@@ -29,7 +28,7 @@ type Localizer = ReturnType<typeof localizer>;
 
 /** Turns what a reader collected into facts that hold no offsets and no local names. */
 export function assemble(reader: Reader): Facts {
-  const names = localizer(reader.language, reader.opened);
+  const names = localizer(reader.language.classScope, reader.opened);
   attachFields(reader, names);
   const places = placesOf(reader, names);
   poolParts(reader, places);
@@ -102,9 +101,9 @@ function poolParts(reader: Reader, places: Outline["places"]): void {
   }
 }
 
-function sharedEntries({ path, language, shared }: Reader): SharedEntry[] {
+function sharedEntries({ isInTests, language, shared }: Reader): SharedEntry[] {
   // A test's own methods, mocks among them, would crowd out the real candidates for a guess.
-  const kept = isTestPath(path) ? shared.filter(({ space }) => space !== Space.methods) : shared;
+  const kept = isInTests ? shared.filter(({ space }) => space !== Space.methods) : shared;
   const entries = kept.map(({ space, name, chain }): SharedEntry => [sharedSlot(language.family, space, name), chain]);
   return [...new Map(entries.map((entry) => [entry.join("\n"), entry])).values()];
 }

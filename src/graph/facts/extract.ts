@@ -1,6 +1,7 @@
 import type { Node, Query } from "web-tree-sitter";
 import type { Handler, Language } from "../languages/language.js";
 import { entryFor } from "../languages/table.js";
+import { isTestPath } from "../test-paths.js";
 import { assemble } from "./assemble.js";
 import { type Chain, Step, splitLast } from "./chain.js";
 import { BARE_OUTLINE, type Facts } from "./facts.js";
@@ -16,7 +17,7 @@ export async function extractFacts(path: string, text: string): Promise<Facts> {
     const facts = await withSyntaxTree(entry, text, (root, query) =>
       isMostlyErrors(root) || isAllForeign(root, text)
         ? undefined
-        : readCode(new Reader(path, text, language), root, query()),
+        : readCode(new Reader(path, text, language, isTestPath(path)), handlersFor(language), root, query()),
     ).catch((error) => {
       // Code nested deeply enough to overflow the stack.
       if (!(error instanceof RangeError)) throw error;
@@ -35,8 +36,7 @@ function isMostlyErrors(root: Node): boolean {
 /** `prepare` left nothing of the text, as of a notebook in R. */
 const isAllForeign = (root: Node, text: string) => root.childCount === 0 && text.trim() !== "";
 
-function readCode(reader: Reader, root: Node, query: Query): Facts {
-  const handlers = handlersFor(reader.language);
+function readCode(reader: Reader, handlers: Record<string, Handler>, root: Node, query: Query): Facts {
   // Each pattern ends at its one capture, so matches come in source order, outer nodes first.
   for (const match of query.matches(root)) {
     for (const { name, node } of match.captures) {

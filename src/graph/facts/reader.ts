@@ -1,5 +1,4 @@
 import type { Node } from "web-tree-sitter";
-import type { Language } from "../languages/language.js";
 import type { SymbolKind } from "../symbol.js";
 import { type Chain, instanceOf, isName, member, namespace, placeAt, splitLast, THIS, UNKNOWN } from "./chain.js";
 import {
@@ -14,8 +13,25 @@ import {
   Slot,
   Space,
 } from "./facts.js";
-import type { Binding, Scope, Written } from "./scope.js";
+import type { Binding, ClassScope, Scope, Written } from "./scope.js";
 import { linesOf } from "./syntax.js";
+
+export type ChainReader = (node: Node, reader: Reader) => Chain;
+
+/** The part of a `Language` that reading one file needs. */
+export interface ReadingRules {
+  /** Languages of one family can refer to each other, and must agree on how names are resolved. */
+  family: string;
+  /** By node type. An expression gives its value, and a type gives a value of that type. Anything else is unknown. */
+  chains: Record<string, ChainReader>;
+  classScope: ClassScope;
+  /** Added to the names under which functions are bound, where they cannot clash with variables. */
+  callableSuffix?: string;
+  /** A class may be declared in several parts, each with `Slot.whole`. */
+  openClasses?: boolean;
+  /** The names under which a class holds its constructor. */
+  constructors: string[];
+}
 
 export interface Definition {
   kind: SymbolKind;
@@ -75,7 +91,8 @@ export class Reader {
   constructor(
     readonly path: string,
     readonly source: string,
-    readonly language: Language,
+    readonly language: ReadingRules,
+    readonly isInTests: boolean,
   ) {
     this.symbols = [moduleSymbol(path, source)];
   }

@@ -1,4 +1,3 @@
-import type { Language } from "../languages/language.js";
 import { type Chain, EXTERNAL, isName, member, placeAt, Root, rootOf, Step, THIS, UNKNOWN } from "./chain.js";
 import { MODULE_KEY, type PlaceKind } from "./facts.js";
 
@@ -37,11 +36,14 @@ export interface Scope {
   slots?: Map<string, Binding[]>;
 }
 
+/** Where a class's members are in scope as bare names: nowhere, in its body, or in its methods too. */
+export type ClassScope = "closed" | "body" | "implicit-this";
+
 /** Generated code can feed one variable into the next without end. */
 const MAX_SUBSTITUTIONS = 12;
 
 /** Rewrites chains so that they mean the same anywhere in their file: local names give way to what they hold. */
-export function localizer(language: Language, opened: ReadonlyMap<number, Scope>) {
+export function localizer(classScope: ClassScope, opened: ReadonlyMap<number, Scope>) {
   /** The binding that a name refers to, or else the scope from which the resolver must look for it. */
   function lookUp(name: string, { scope: start, at }: Written): Binding | Scope {
     let deferred = false;
@@ -57,8 +59,8 @@ export function localizer(language: Language, opened: ReadonlyMap<number, Scope>
 
   function membersInScope(scope: Scope, name: string, at: number, inFunction: boolean): boolean {
     if (scope.kind === "namespace") return true;
-    if (scope.kind === "object" || language.classScope === "closed") return false;
-    return language.classScope === "implicit-this" || (!inFunction && isDefinedBefore(scope, name, at));
+    if (scope.kind === "object" || classScope === "closed") return false;
+    return classScope === "implicit-this" || (!inFunction && isDefinedBefore(scope, name, at));
   }
 
   function localize(written: Written, depth = 0): Chain {

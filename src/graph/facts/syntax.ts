@@ -3,12 +3,23 @@ import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import { isMainThread } from "node:worker_threads";
 import type { Language as Grammar, Node, Parser, Query } from "web-tree-sitter";
-import type { LanguageEntry } from "../languages/table.js";
+
+/** What it takes to parse a language. */
+export interface Parsable {
+  /** A WebAssembly file in a package. */
+  grammar: string;
+  /** Files in `assets/queries/`, joined into one query. */
+  queries: string[];
+  load(): Promise<{
+    /** The text as the grammar should see it, with every offset kept. */
+    prepare?(text: string): string;
+  }>;
+}
 
 interface Syntax {
   parser: Parser;
   /** Compiled on first use: checking a file's syntax needs none. */
-  query(): Query;
+  query(names: string[]): Query;
 }
 
 export const DEFAULT_TIERING_BUDGET = 1_800_000;
@@ -56,26 +67,25 @@ function shortenIntegerAccess(memory: Memory): void {
     type === "i32" ? memory.HEAP_DATA_VIEW.setInt32(address, value, true) : setValue(address, value, type);
 }
 
-async function loadSyntax(entry: LanguageEntry): Promise<Syntax> {
+async function loadSyntax(file: string): Promise<Syntax> {
   runtime ??= loadRuntime();
   const { Language, Parser, Query } = await runtime;
-  const wasm = createRequire(import.meta.url).resolve(
-    `@vscode/tree-sitter-wasm/wasm/tree-sitter-${entry.grammar}.wasm`,
-  );
-  const grammar: Grammar = await withLateOptimization(() => Language.load(readFileSync(wasm)));
-  let query: Query | undefined;
+  const wasm = readFileSync(createRequire(import.meta.url).resolve(file));
+  const grammar: Grammar = await withLateOptimization(() => Language.load(wasm));
+  const queries = new Map<string, Query>();
   return {
     parser: new Parser().setLanguage(grammar),
-    query() {
-      query ??= new Query(grammar, entry.queries.map(readQuery).join("\n"));
+    query(names) {
+      const query = queries.get(names.join()) ?? new Query(grammar, names.map(readQuery).join("\n"));
+      queries.set(names.join(), query);
       return query;
     },
   };
 }
 
-function syntaxOf(entry: LanguageEntry): Promise<Syntax> {
-  const syntax = loaded.get(entry.grammar) ?? loadSyntax(entry);
-  loaded.set(entry.grammar, syntax);
+function syntaxOf({ grammar }: Parsable): Promise<Syntax> {
+  const syntax = loaded.get(grammar) ?? loadSyntax(grammar);
+  loaded.set(grammar, syntax);
   return syntax;
 }
 
@@ -85,7 +95,7 @@ function readQuery(name: string): string {
 
 /** Parses the text for `read`. Nodes live in WebAssembly memory, and are freed when it returns. */
 export async function withSyntaxTree<Result>(
-  entry: LanguageEntry,
+  entry: Parsable,
   text: string,
   read: (root: Node, query: () => Query) => Result,
 ): Promise<Result> {
@@ -93,9 +103,9 @@ export async function withSyntaxTree<Result>(
   const prepared = (await entry.load()).prepare?.(text) ?? text;
   return guarded(() => {
     const tree = parser.parse(prepared);
-    if (!tree) throw new Error(`The ${entry.name} parser gave no tree.`);
+    if (!tree) throw new Error(`${entry.grammar} gave no tree.`);
     try {
-      return read(tree.rootNode, query);
+      return read(tree.rootNode, () => query(entry.queries));
     } finally {
       tree.delete();
     }
@@ -103,7 +113,7 @@ export async function withSyntaxTree<Result>(
 }
 
 /** Whether the parser gets through a text with at most this much processor time after its first error. */
-export async function recoversWithin(entry: LanguageEntry, text: string, milliseconds: number): Promise<boolean> {
+export async function recoversWithin(entry: Parsable, text: string, milliseconds: number): Promise<boolean> {
   const { parser } = await syntaxOf(entry);
   let firstError: NodeJS.CpuUsage | undefined;
   const progressCallback = ({ hasError }: { hasError: boolean }) => {

@@ -1,5 +1,5 @@
-import type { HttpLink } from "../graph.js";
 import { entryFor } from "../languages/table.js";
+import type { HttpLink } from "../symbol.js";
 import type { Site } from "./expression.js";
 import type { Finding } from "./frameworks/framework.js";
 import { matchesOf } from "./linking/match.js";

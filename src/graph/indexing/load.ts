@@ -66,7 +66,7 @@ async function loadFile(root: string, { path, stamp, size, knownHash }: Suspect)
 
 async function httpSitesIn(path: string, text: string, symbols: FileSymbol[]): Promise<string | undefined> {
   const language = entryFor(path);
-  const frameworks = language ? frameworksIn(path, language.name, text) : [];
+  const frameworks = language?.loadHttp ? frameworksIn(path, language.name, text) : [];
   if (!language || frameworks.length === 0) return undefined;
   const { readSites } = await import("../http/reading/sites.js");
   const sites = await readSites({ path, text, language }, symbols, frameworks);

@@ -2,13 +2,7 @@ import type { Database } from "../../store/database.js";
 import { listFiles, type Skipped } from "../../workspace/listing.js";
 import type { Tree } from "../../workspace/tree.js";
 import { scan, storedFiles } from "./scan.js";
-
-export interface RefreshOptions {
-  /** Counts the files that have to be read. It is not called when there are none. */
-  onProgress?(done: number, total: number): void;
-  /** An aborted refresh leaves the index as it was. */
-  signal?: AbortSignal;
-}
+import type { RefreshOptions } from "./update.js";
 
 export interface IndexSummary {
   files: number;

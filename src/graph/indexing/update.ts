@@ -3,9 +3,15 @@ import type { Tree } from "../../workspace/tree.js";
 import { loadInBatches } from "./batches.js";
 import { optimizedIfMany, withThriftyEngine } from "./engine.js";
 import { affectsHttpLinks, filesAffectedBy, link, sourceOf, unlink } from "./link.js";
-import type { RefreshOptions } from "./refresh.js";
 import type { StoredFile, Suspect } from "./scan.js";
 import { Writer } from "./writer.js";
+
+export interface RefreshOptions {
+  /** Counts the files that have to be read. It is not called when there are none. */
+  onProgress?(done: number, total: number): void;
+  /** An aborted refresh leaves the index as it was. */
+  signal?: AbortSignal;
+}
 
 /** Parses the files that have changed, then works out the edges that this may have changed. */
 export function update(

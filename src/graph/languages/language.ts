@@ -1,9 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import type { Chain } from "../facts/chain.js";
-import type { Reader } from "../facts/reader.js";
+import type { ChainReader, Reader, ReadingRules } from "../facts/reader.js";
 
 export type Handler = (node: Node, reader: Reader) => void;
-export type ChainReader = (node: Node, reader: Reader) => Chain;
+export type { ChainReader };
 
 /**
  * The tree, as module resolution may see it. Every answer is recorded, misses too, so that a file is resolved again
@@ -21,25 +21,15 @@ export interface Files {
 export type ModuleTarget = { path: string } | { namespace: string };
 
 /** All that the neutral extractor and resolver need to know of a language. */
-export interface Language {
-  /** Languages of one family can refer to each other, and must agree on everything below `chains`. */
-  family: string;
+export interface Language extends ReadingRules {
   /** By capture name. `@scope`, `@call`, `@reference` and `@qualified` need no handler. */
   handlers: Record<string, Handler>;
-  /** By node type. An expression gives its value, and a type gives a value of that type. Anything else is unknown. */
-  chains: Record<string, ChainReader>;
   /** Whether a statement at the top of a file only imports. */
   isImport(node: Node): boolean;
   /** The text as the grammar should see it, with every offset kept. */
   prepare?(text: string): string;
   /** Nodes that the grammar accepts and the language does not. */
   misplaced?(root: Node, text: string): Node[];
-  /** Where a class's members are in scope as bare names: nowhere, in its body, or in its methods too. */
-  classScope: "closed" | "body" | "implicit-this";
-  /** Added to the names under which functions are bound, where they cannot clash with variables. */
-  callableSuffix?: string;
-  /** A class may be declared in several parts, each with `Slot.whole`. */
-  openClasses?: boolean;
   /** A bare name finds only what is declared in the file, or in one that it reaches by `Slot.includes`. */
   needsInclude?: boolean;
   /** Of two inherited members, the one fewer steps away wins, whatever the order of the bases. */
@@ -50,8 +40,6 @@ export interface Language {
   undeclared?(name: string): Chain;
   /** Importers see `reader.exports`, and not the module's own names. */
   explicitExports: boolean;
-  /** The names under which a class holds its constructor. */
-  constructors: string[];
   /** Methods of built-in types. A call to one on an unknown receiver is never guessed. */
   builtInMethods: ReadonlySet<string>;
   /** What the methods of a built-in collection return: the same kind of collection, or one element. */

@@ -1,130 +1,129 @@
+import type { Parsable } from "../facts/syntax.js";
+import type { Dialect } from "../http/reading/reader.js";
 import type { Language } from "./language.js";
 
-export interface LanguageEntry {
+export interface LanguageEntry extends Parsable {
   /** The tag of a Markdown fence. */
   name: string;
   extensions: string[];
   lineComment: string;
-  /** `tree-sitter-GRAMMAR.wasm` in `@vscode/tree-sitter-wasm`. */
-  grammar: string;
-  /** Files in `assets/queries/`, joined into one query. Rows with one grammar have the same. */
-  queries: string[];
+  /** The names of files that a test runner collects wherever they are. */
+  testName?: RegExp;
   load(): Promise<Language>;
+  /** For a language whose HTTP routes and requests are linked. */
+  loadHttp?(): Promise<{ dialect: Dialect }>;
 }
 
-const loadJavaScript = async () => (await import("./javascript/javascript.js")).javascript;
+const fromVsCode = (name: string) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;
+
+const PYTHON = { name: "python", lineComment: "#", grammar: fromVsCode("python"), queries: ["python"] };
+const ECMASCRIPT = {
+  lineComment: "//",
+  testName: /[._-](test|spec)\.[cm]?[jt]sx?$|^test(-.*)?\.[cm]?js$/,
+  load: async () => (await import("./javascript/javascript.js")).javascript,
+  loadHttp: () => import("./javascript/http.js"),
+};
+const C_FAMILY = {
+  lineComment: "//",
+  grammar: fromVsCode("cpp"),
+  queries: ["cpp"],
+  testName: /(^test_.*|[_-](unit)?tests?)\.(c|cc|cpp|cxx)$/,
+};
+const TEST_CLASS = /[a-z\d](Tests?|IT)\.\w+$/;
 
 export const LANGUAGES: LanguageEntry[] = [
   {
-    name: "python",
+    ...PYTHON,
     extensions: ["py", "pyi", "pyw"],
-    lineComment: "#",
-    grammar: "python",
-    queries: ["python"],
+    testName: /^(test_.*|.*_test|tests)\.py$/,
     load: async () => (await import("./python/python.js")).python,
+    loadHttp: () => import("./python/http.js"),
   },
+  { ...PYTHON, extensions: ["ipynb"], load: async () => (await import("./python/notebook.js")).notebook },
   {
-    name: "python",
-    extensions: ["ipynb"],
-    lineComment: "#",
-    grammar: "python",
-    queries: ["python"],
-    load: async () => (await import("./python/notebook.js")).notebook,
-  },
-  {
+    ...ECMASCRIPT,
     name: "javascript",
     extensions: ["js", "mjs", "cjs", "jsx"],
-    lineComment: "//",
-    grammar: "javascript",
+    grammar: fromVsCode("javascript"),
     queries: ["ecmascript", "javascript", "jsx"],
-    load: loadJavaScript,
   },
   {
+    ...ECMASCRIPT,
     name: "typescript",
     extensions: ["ts", "mts", "cts"],
-    lineComment: "//",
-    grammar: "typescript",
+    grammar: fromVsCode("typescript"),
     queries: ["ecmascript", "typescript"],
-    load: loadJavaScript,
   },
   {
+    ...ECMASCRIPT,
     name: "tsx",
     extensions: ["tsx"],
-    lineComment: "//",
-    grammar: "tsx",
+    grammar: fromVsCode("tsx"),
     queries: ["ecmascript", "typescript", "jsx"],
-    load: loadJavaScript,
   },
   {
     name: "go",
     extensions: ["go"],
     lineComment: "//",
-    grammar: "go",
+    grammar: fromVsCode("go"),
     queries: ["go"],
+    testName: /_test\.go$/,
     load: async () => (await import("./go/go.js")).go,
+    loadHttp: () => import("./go/http.js"),
   },
   {
     name: "rust",
     extensions: ["rs"],
     lineComment: "//",
-    grammar: "rust",
+    grammar: fromVsCode("rust"),
     queries: ["rust"],
+    testName: /^tests\.rs$|_tests?\.rs$/,
     load: async () => (await import("./rust/rust.js")).rust,
   },
   {
     name: "java",
     extensions: ["java"],
     lineComment: "//",
-    grammar: "java",
+    grammar: fromVsCode("java"),
     queries: ["java"],
+    testName: /^Test[A-Z]\w*\.java$|[a-z\d](Tests?|IT)\.java$/,
     load: async () => (await import("./java/java.js")).java,
+    loadHttp: () => import("./java/http.js"),
   },
   {
     name: "csharp",
     extensions: ["cs"],
     lineComment: "//",
-    grammar: "c-sharp",
+    grammar: fromVsCode("c-sharp"),
     queries: ["csharp"],
+    testName: TEST_CLASS,
     load: async () => (await import("./csharp/csharp.js")).csharp,
+    loadHttp: () => import("./csharp/http.js"),
   },
+  { ...C_FAMILY, name: "c", extensions: ["c"], load: async () => (await import("./cpp/cpp.js")).c },
+  { ...C_FAMILY, name: "cpp", extensions: ["h"], load: async () => (await import("./cpp/cpp.js")).header },
   {
-    name: "c",
-    extensions: ["c"],
-    lineComment: "//",
-    grammar: "cpp",
-    queries: ["cpp"],
-    load: async () => (await import("./cpp/cpp.js")).c,
-  },
-  {
-    name: "cpp",
-    extensions: ["h"],
-    lineComment: "//",
-    grammar: "cpp",
-    queries: ["cpp"],
-    load: async () => (await import("./cpp/cpp.js")).header,
-  },
-  {
+    ...C_FAMILY,
     name: "cpp",
     extensions: ["cc", "cpp", "cxx", "hh", "hpp", "hxx"],
-    lineComment: "//",
-    grammar: "cpp",
-    queries: ["cpp"],
     load: async () => (await import("./cpp/cpp.js")).cpp,
   },
   {
     name: "ruby",
     extensions: ["rb", "rake", "gemspec"],
     lineComment: "#",
-    grammar: "ruby",
+    grammar: fromVsCode("ruby"),
     queries: ["ruby"],
+    testName: /_(spec|test)\.rb$|^test_.*\.rb$/,
     load: async () => (await import("./ruby/ruby.js")).ruby,
   },
   {
     name: "php",
     extensions: ["php"],
     lineComment: "//",
-    grammar: "php",
+    grammar: fromVsCode("php"),
     queries: ["php"],
+    testName: TEST_CLASS,
     load: async () => (await import("./php/php.js")).php,
   },
 ];

@@ -1,37 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import { childrenOf, field } from "../../facts/syntax.js";
 import { type Expression, text, UNKNOWN } from "../expression.js";
-import type { FileReader } from "./reader.js";
+import type { ExpressionReader, FileReader } from "./reader.js";
+import type { Binder } from "./scopes.js";
 
-export type ExpressionReader = (node: Node, reader: FileReader) => Expression;
-
-export interface Binder {
-  /** `this.NAME` is a field of the class around it. */
-  name: string;
-  value(): Expression;
-  /** It sets a name that may have been declared further out. */
-  assigns?: boolean;
-}
-
-/** How one language's syntax is reduced to expressions. */
-export interface Dialect {
-  /** By node type. A type gives the name of that type. Anything else is unknown. */
-  expressions: Record<string, ExpressionReader>;
-  binders: Record<string, (node: Node, reader: FileReader) => Binder[]>;
-  /** Node types. */
-  calls: string[];
-  functions: string[];
-  classes: string[];
-  /** Whether a class's members are in scope in its methods. */
-  implicitThis: boolean;
-  /** The position is that of the argument in a call, so a receiver has none. */
-  parameters(scope: Node): { name: string; type: Node | null; position: number }[];
-  /** The definition that this call decorates or annotates, if it does. */
-  annotated?(call: Node): Node | null;
-  annotations?(definition: Node): Node[];
-  /** The property through which a client is given its base URL. */
-  baseProperty?: string;
-}
+// The parts that dialects have in common.
 
 /** A table in which several node types share one entry. */
 export function each<Entry>(types: string, entry: Entry): Record<string, Entry> {

@@ -11,8 +11,23 @@ import {
   UNKNOWN,
   withLabel,
 } from "../expression.js";
-import type { Dialect } from "./dialect.js";
-import { type Binding, type Scope, Scopes } from "./scopes.js";
+import { type Binder, type Binding, type Scope, type ScopeRules, Scopes } from "./scopes.js";
+
+export type ExpressionReader = (node: Node, reader: FileReader) => Expression;
+
+/** How one language's syntax is reduced to expressions. */
+export interface Dialect extends ScopeRules {
+  /** By node type. A type gives the name of that type. Anything else is unknown. */
+  expressions: Record<string, ExpressionReader>;
+  binders: Record<string, (node: Node, reader: FileReader) => Binder[]>;
+  /** Node types. */
+  calls: string[];
+  /** The definition that this call decorates or annotates, if it does. */
+  annotated?(call: Node): Node | null;
+  annotations?(definition: Node): Node[];
+  /** The property through which a client is given its base URL. */
+  baseProperty?: string;
+}
 
 /** Names are replaced by their values, so a few lines of code could otherwise make an expression of any size. */
 const MAX_NODES = 20_000;

@@ -1,6 +1,27 @@
 import type { Node } from "web-tree-sitter";
 import { field } from "../../facts/syntax.js";
-import type { Binder, Dialect } from "./dialect.js";
+import type { Expression } from "../expression.js";
+
+export interface Binder {
+  /** `this.NAME` is a field of the class around it. */
+  name: string;
+  value(): Expression;
+  /** It sets a name that may have been declared further out. */
+  assigns?: boolean;
+}
+
+/** The part of a `Dialect` that says where names are bound. */
+export interface ScopeRules {
+  /** Node types. */
+  functions: string[];
+  classes: string[];
+  /** By node type. */
+  binders: object;
+  /** Whether a class's members are in scope in its methods. */
+  implicitThis: boolean;
+  /** The position is that of the argument in a call, so a receiver has none. */
+  parameters(scope: Node): { name: string; type: Node | null; position: number }[];
+}
 
 export type Binding = Binder & { start: number; end: number };
 
@@ -13,7 +34,7 @@ export interface Scope {
   end: number;
   parent: Scope | undefined;
   bindings: Map<string, Binding[]>;
-  parameters?: ReturnType<Dialect["parameters"]>;
+  parameters?: ReturnType<ScopeRules["parameters"]>;
 }
 
 const FIELD = /^(this|self)\./;
@@ -26,7 +47,7 @@ export class Scopes {
 
   constructor(
     root: Node,
-    private readonly dialect: Dialect,
+    private readonly dialect: ScopeRules,
     bindersOf: (node: Node) => Binder[],
   ) {
     const { functions, classes, binders } = dialect;
@@ -71,7 +92,7 @@ export class Scopes {
     return this.properties.get(name);
   }
 
-  parametersOf(scope: Scope): ReturnType<Dialect["parameters"]> {
+  parametersOf(scope: Scope): ReturnType<ScopeRules["parameters"]> {
     scope.parameters ??= scope.parent ? this.dialect.parameters(scope.node) : [];
     return scope.parameters;
   }

@@ -4,20 +4,7 @@ import type { LanguageEntry } from "../../languages/table.js";
 import type { ParsedSymbol } from "../../symbol.js";
 import type { Declaration, Fields, Site } from "../expression.js";
 import type { FrameworkEntry } from "../table.js";
-import type { Dialect } from "./dialect.js";
-import { FileReader } from "./reader.js";
-
-const loadJavaScript = async () => (await import("./javascript.js")).javascript;
-
-const DIALECTS: Record<string, () => Promise<Dialect>> = {
-  python: async () => (await import("./python.js")).python,
-  javascript: loadJavaScript,
-  typescript: loadJavaScript,
-  tsx: loadJavaScript,
-  go: async () => (await import("./go.js")).go,
-  java: async () => (await import("./java.js")).java,
-  csharp: async () => (await import("./csharp.js")).csharp,
-};
+import { type Dialect, FileReader } from "./reader.js";
 
 export interface SourceFile {
   path: string;
@@ -33,7 +20,7 @@ export async function readSites(
 ): Promise<Site[]> {
   const isCued = (text: string) => frameworks.some((framework) => cuesIn(text, framework).length > 0);
   const text = withoutIdleTests(file.text, symbols, isCued);
-  const dialect = await DIALECTS[file.language.name]?.();
+  const dialect = (await file.language.loadHttp?.())?.dialect;
   if (!dialect || !(frameworks.some(({ variable }) => variable) || isCued(text))) return [];
 
   return withSyntaxTree(file.language, text, (root) => {
@@ -54,7 +41,7 @@ export async function readSites(
 
 /** What the file's names hold. It is read only once another file's site leads here. */
 export async function readDefinitions({ path, text, language }: SourceFile): Promise<Fields> {
-  const dialect = await DIALECTS[language.name]?.();
+  const dialect = (await language.loadHttp?.())?.dialect;
   return dialect ? withSyntaxTree(language, text, (root) => new FileReader(path, root, dialect).definitions()) : {};
 }
 

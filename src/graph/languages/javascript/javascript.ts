@@ -3,7 +3,6 @@ import { elementOf, Root, rootOf, Step, splitLast } from "../../facts/chain.js";
 import { Slot } from "../../facts/facts.js";
 import type { Reader } from "../../facts/reader.js";
 import { childrenOf, field } from "../../facts/syntax.js";
-import { isTestPath } from "../../test-paths.js";
 import { type Handler, type Language, words } from "../language.js";
 import { bindCatch, bindLoop, bindPattern, destructure, narrow, reassign } from "./bindings.js";
 import { chains, EXPORTS, unquoted } from "./chains.js";
@@ -101,7 +100,7 @@ function invocation(node: Node, reader: Reader): void {
   if (receiver !== "" && ELEMENT_CALLBACKS.has(method)) {
     const callback = field(node, "arguments")?.firstNamedChild;
     if (callback) reader.expected.set(callback.id, elementOf(receiver));
-  } else if (TEST_CALL.test(callee) && isTestPath(reader.path)) {
+  } else if (TEST_CALL.test(callee) && reader.isInTests) {
     const [title, ...rest] = childrenOf(field(node, "arguments"));
     const body = rest.find(isClosure);
     if (!body || !title?.type.endsWith("string")) return;

@@ -3,7 +3,6 @@ import { type Chain, called, imported, member, namespace, placeAt, UNKNOWN } fro
 import { Slot } from "../../facts/facts.js";
 import type { Reader } from "../../facts/reader.js";
 import { childrenOf, field } from "../../facts/syntax.js";
-import { isTestPath } from "../../test-paths.js";
 import { declare, declareValue } from "../declarations.js";
 import { baseNameOf, foldersUpFrom, joinPath } from "../folders.js";
 import { type Files, type Handler, type Language, type ModuleTarget, words } from "../language.js";
@@ -72,7 +71,7 @@ function mixIn(call: Node, reader: Reader): void {
 function example(call: Node, reader: Reader): void {
   const name = literalIn(argumentsOf(call)[0], reader);
   const block = field(call, "block");
-  if (name && block && isTestPath(reader.path))
+  if (name && block && reader.isInTests)
     reader.define({ kind: "function", name, node: call, signature: reader.header(call, block), anonymous: true });
 }
 

@@ -1,10 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import { childrenOf, field } from "../../facts/syntax.js";
-import { type Expression, type Fields, withLabel } from "../expression.js";
+import { type Expression, type Fields, withLabel } from "../../http/expression.js";
 import {
   assignment,
   binary,
-  type Dialect,
   each,
   identifier,
   inner,
@@ -13,8 +12,8 @@ import {
   number,
   quoted,
   ternary,
-} from "./dialect.js";
-import type { FileReader } from "./reader.js";
+} from "../../http/reading/dialect.js";
+import type { Dialect, FileReader } from "../../http/reading/reader.js";
 
 function call(node: Node, reader: FileReader): Expression {
   const args: Expression[] = [];
@@ -39,7 +38,7 @@ function variable(node: Node, reader: FileReader): Expression {
   return withLabel(reader.declared(node, field(node, "value"), field(node.parent, "type")), setting?.text.slice(6));
 }
 
-export const java: Dialect = {
+export const dialect: Dialect = {
   expressions: {
     ...each("parenthesized_expression generic_type", inner),
     ...each("identifier type_identifier", identifier),

@@ -1,12 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import { childrenOf, field } from "../../facts/syntax.js";
-import { type Expression, member, UNKNOWN } from "../expression.js";
+import { type Expression, member, UNKNOWN } from "../../http/expression.js";
 import {
   assignment,
-  type Binder,
   binary,
   callable,
-  type Dialect,
   each,
   identifier,
   inner,
@@ -16,8 +14,9 @@ import {
   subscript,
   template,
   ternary,
-} from "./dialect.js";
-import type { FileReader } from "./reader.js";
+} from "../../http/reading/dialect.js";
+import type { Dialect, FileReader } from "../../http/reading/reader.js";
+import type { Binder } from "../../http/reading/scopes.js";
 
 const CLOSURES = "arrow_function function_expression method_definition function_declaration";
 
@@ -79,7 +78,7 @@ function parameterProperty(node: Node, reader: FileReader): Binder[] {
   return [{ name: `this.${field(node, "pattern")?.text}`, value }];
 }
 
-export const javascript: Dialect = {
+export const dialect: Dialect = {
   expressions: {
     ...each("parenthesized_expression await_expression as_expression satisfies_expression non_null_expression", inner),
     ...each("type_annotation generic_type decorator", inner),

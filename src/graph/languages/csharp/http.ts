@@ -1,12 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import { childrenOf, field } from "../../facts/syntax.js";
-import type { Expression, Fields } from "../expression.js";
+import type { Expression, Fields } from "../../http/expression.js";
 import {
   assignment,
-  type Binder,
   binary,
   callable,
-  type Dialect,
   each,
   identifier,
   inner,
@@ -17,8 +15,9 @@ import {
   subscript,
   template,
   ternary,
-} from "./dialect.js";
-import type { FileReader } from "./reader.js";
+} from "../../http/reading/dialect.js";
+import type { Dialect, FileReader } from "../../http/reading/reader.js";
+import type { Binder } from "../../http/reading/scopes.js";
 
 const childOfType = (node: Node, pattern: RegExp) => node.namedChildren.find(({ type }) => pattern.test(type));
 const withoutTypeArguments = (node: Node | null) => node?.text.replace(/<.*/s, "") ?? "";
@@ -50,7 +49,7 @@ function variable(node: Node, reader: FileReader): Binder[] {
   return [{ name: field(node, "name")?.text ?? "", value }];
 }
 
-export const csharp: Dialect = {
+export const dialect: Dialect = {
   expressions: {
     ...each("parenthesized_expression await_expression postfix_unary_expression arrow_expression_clause", inner),
     ...each("generic_name nullable_type expression_element collection_element", inner),

@@ -1,12 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import { childrenOf, field } from "../../facts/syntax.js";
-import { type Expression, type Fields, member } from "../expression.js";
+import { type Expression, type Fields, member } from "../../http/expression.js";
 import {
   assignment,
-  type Binder,
   binary,
   callable,
-  type Dialect,
   each,
   identifier,
   inner,
@@ -15,8 +13,9 @@ import {
   number,
   subscript,
   template,
-} from "./dialect.js";
-import type { FileReader } from "./reader.js";
+} from "../../http/reading/dialect.js";
+import type { Dialect, FileReader } from "../../http/reading/reader.js";
+import type { Binder } from "../../http/reading/scopes.js";
 
 function call(node: Node, reader: FileReader): Expression {
   const args: Expression[] = [];
@@ -56,7 +55,7 @@ function imports(node: Node, { path }: FileReader): Binder[] {
 
 const target = (name: Node | null, value: () => Expression): Binder[] => [{ name: name?.text ?? "", value }];
 
-export const python: Dialect = {
+export const dialect: Dialect = {
   expressions: {
     ...each("parenthesized_expression await type", inner),
     ...each("list tuple set", list),

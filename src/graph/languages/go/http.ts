@@ -1,8 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import { childrenOf, field } from "../../facts/syntax.js";
-import { type Expression, UNKNOWN } from "../expression.js";
-import { type Binder, binary, callable, type Dialect, each, identifier, inner, number, quoted } from "./dialect.js";
-import type { FileReader } from "./reader.js";
+import { type Expression, UNKNOWN } from "../../http/expression.js";
+import { binary, callable, each, identifier, inner, number, quoted } from "../../http/reading/dialect.js";
+import type { Dialect, FileReader } from "../../http/reading/reader.js";
+import type { Binder } from "../../http/reading/scopes.js";
 
 const namesOf = (node: Node) => node.childrenForFieldName("name").filter(({ isNamed }) => isNamed);
 
@@ -30,7 +31,7 @@ function assignment(node: Node, reader: FileReader): Binder[] {
   }));
 }
 
-export const go: Dialect = {
+export const dialect: Dialect = {
   expressions: {
     ...each("parenthesized_expression pointer_type literal_element expression_list", inner),
     ...each("identifier type_identifier package_identifier", identifier),
