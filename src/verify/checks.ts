@@ -1,61 +1,119 @@
+import { dirname } from "node:path/posix";
 import { listFiles } from "../workspace/listing.js";
 import { type CommandOptions, runCommand } from "../workspace/process.js";
 import type { Tree } from "../workspace/tree.js";
 import { pythonCommand } from "./interpreter.js";
+import { plain } from "./message.js";
 import { readPackage, toolCommand } from "./package.js";
-import { type Project, projectAt } from "./project.js";
+import { foldersAround, type Project, projectAt } from "./project.js";
 import { gradleProgram } from "./runners/gradle.js";
 import { mavenProgram } from "./runners/maven.js";
+import { inFolder } from "./shell.js";
 
-/** What a type checker, a build or a linter said. */
+/** A project's type checker, build or linter. */
+export interface Check {
+  command: string;
+  /** It writes files, so it should not run in the user's tree. */
+  writes?: boolean;
+  /** It does no more than a run of the tests has to. */
+  isPartOfTests?: boolean;
+}
+
 export interface CheckReport {
   command: string;
   /** Its output, a line each. Empty if it passed. */
   complaints: string[];
 }
 
-const SCRIPTS = ["typecheck", "type-check", "build", "lint"];
 const BUILDS: [manifest: RegExp, command: (project: Project) => string][] = [
-  [/^go\.mod$/, () => "go vet ./..."],
   [/^Cargo\.toml$/, () => "cargo check --quiet"],
   [/^pom\.xml$/, (project) => `${mavenProgram(project)} --quiet compile`],
   [/^gradlew$/, (project) => `${gradleProgram(project)} --quiet classes`],
   [/^[^/]+\.(sln|csproj)$/, () => "dotnet build --nologo --verbosity quiet"],
 ];
-const PYTHON_TOOLS = { mypy: "mypy .", pyright: "pyright", ruff: "ruff check" };
+const PYTHON_TOOLS = { mypy: "mypy .", pyright: "pyright", ruff: "ruff check --no-fix --no-cache" };
 const MOST_COMPLAINTS = 2000;
+/** `a.py:3`, `a.ts(3,1)`, or ESLint's `3:1` under a file's name. */
+const PLACE = /\.\w+(:|\(|:\[)\d|^\s+\d+:\d+\s/;
+
+/** The checks of the nearest folder around each of these paths that has any. */
+export function findChecks(tree: Tree, paths: string[] = ["."]): Check[] {
+  const { files } = listFiles(tree);
+  const known = new Map<string, Check[]>();
+  const checksAt = (folder: string) => {
+    const checks = known.get(folder) ?? checksOf(projectAt(tree, files, folder));
+    known.set(folder, checks);
+    return checks;
+  };
+  const folders = paths.flatMap((path) => foldersAround(dirname(path)).find((one) => checksAt(one).length > 0) ?? []);
+  return [...new Set(folders)].flatMap((folder) =>
+    checksAt(folder).map((check) => ({ ...check, command: inFolder(folder, check.command) })),
+  );
+}
 
 /** The command that best checks a tree that has no tests: its type checker, else its build, else its linter. */
 export function findCheck(tree: Tree): string | undefined {
-  const { files } = listFiles(tree);
-  const project = projectAt(tree, files);
-  const { scripts, manager } = readPackage(tree.root);
-  const script = SCRIPTS.find((name) => scripts.has(name));
-  const hasCompiler = files.includes("tsconfig.json") && toolCommand(tree.root, "typescript");
-  if (hasCompiler && !script?.startsWith("type")) return hasCompiler.replace(/typescript$/, "tsc --noEmit");
-  if (script) return `${manager} run ${script}`;
+  return findChecks(tree)[0]?.command;
+}
 
-  const build = BUILDS.find(([manifest]) => files.some((file) => manifest.test(file)));
-  if (build) return build[1](project);
-  const settings = project.read("pyproject.toml");
-  const tool = Object.entries(PYTHON_TOOLS).find(
-    ([name]) =>
-      settings?.includes(`[tool.${name}`) ||
-      files.some((file) => new RegExp(`^\\.?${name}(config)?\\.(ini|toml|json)$`).test(file)),
-  );
-  return tool && `${pythonCommand(project)} -m ${tool[1]}`;
+function checksOf(project: Project): Check[] {
+  const { root, files, read } = project;
+  const { scripts, manager } = readPackage(root);
+  const script = (name: string): Check[] => {
+    const text = scripts.get(name);
+    if (!text || /--watch\b/.test(text)) return [];
+    return [{ command: `${manager} run ${name}`, writes: name === "build" || /--(fix|write|apply)\b/.test(text) }];
+  };
+  const compiler = files.includes("tsconfig.json") && toolCommand(root, "typescript");
+  const types = [
+    ...["typecheck", "type-check"].flatMap(script),
+    ...(compiler ? [{ command: compiler.replace(/typescript$/, "tsc --noEmit") }] : []),
+  ];
+  const isSetUp = (tool: string) =>
+    read("pyproject.toml")?.includes(`[tool.${tool}`) ||
+    read("setup.cfg")?.includes(`[${tool}]`) ||
+    files.some((file) => new RegExp(`^\\.?${tool}(config)?\\.(ini|toml|json)$`).test(file));
+  return [
+    ...types.slice(0, 1),
+    ...["build", "lint"].flatMap(script),
+    ...(files.includes("go.mod") ? [{ command: "go vet ./..." }] : []),
+    ...BUILDS.filter(([manifest]) => files.some((file) => manifest.test(file)))
+      .slice(0, 1)
+      .map(([, command]) => ({ command: command(project), isPartOfTests: true })),
+    ...Object.entries(PYTHON_TOOLS)
+      .filter(([tool]) => isSetUp(tool))
+      .map(([, command]) => ({ command: `${pythonCommand(project)} -m ${command}` })),
+  ];
 }
 
 export async function runCheck(command: string, options: CommandOptions): Promise<CheckReport> {
   const { exitCode, output } = await runCommand(command, options);
   if (exitCode === 0) return { command, complaints: [] };
-  const lines = output.split(/\r?\n/).filter((line) => line.trim() !== "");
+  const text = plain(output).replaceAll(`${options.cwd}/`, "").replaceAll(options.cwd, ".");
+  const lines = text.split("\n").filter((line) => line.trim() !== "");
   return { command, complaints: [...lines.slice(0, MOST_COMPLAINTS), "The command failed."] };
+}
+
+/** Whether a check that failed got as far as naming a place in the code. */
+export function namesPlaces({ complaints }: CheckReport): boolean {
+  return complaints.some((line) => PLACE.test(line));
 }
 
 /** What the check says now and did not say before. An edit moves lines and changes counts, so numbers are ignored. */
 export function newComplaints(before: CheckReport | undefined, now: CheckReport): string[] {
-  const gist = (line: string) => line.replace(/\d+/g, "");
-  const known = new Set(before?.complaints.map(gist));
-  return now.complaints.filter((line) => !known.has(gist(line)));
+  // Summaries and quoted source change even when an error is mended.
+  const telling = before && namesPlaces(before) && namesPlaces(now) ? (line: string) => PLACE.test(line) : () => true;
+  return surplus(before?.complaints ?? [], now.complaints.filter(telling));
+}
+
+/** The lines that `now` has more often than `before` does, whatever numbers they hold. */
+export function surplus(before: readonly string[], now: readonly string[]): string[] {
+  const gist = (line: string) => line.replace(/[\d\s]+/g, "");
+  const counts = new Map<string, number>();
+  for (const line of before) counts.set(gist(line), (counts.get(gist(line)) ?? 0) + 1);
+  return now.filter((line) => {
+    const left = counts.get(gist(line)) ?? 0;
+    counts.set(gist(line), left - 1);
+    return left <= 0;
+  });
 }

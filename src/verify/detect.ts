@@ -20,6 +20,11 @@ export function packageFolders(files: string[]): string[] {
   return [...new Set(manifests.map(dirname))].filter((folder) => folder !== ".").sort();
 }
 
+/** The packages that are the project's own, and no samples or folders of tests. */
+export function ownPackages(files: string[]): string[] {
+  return packageFolders(files).filter((folder) => !SUPPORT.test(folder) && !NOT_OURS.test(`${folder}/`));
+}
+
 /**
  * The test command of the nearest package around all of these paths that has tests. A folder with no tests of its
  * own stands for the packages inside it.

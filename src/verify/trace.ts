@@ -42,6 +42,16 @@ export function traceSample(tree: Tree, suite: Suite, tests: string[], options: 
   return collect(tree, suite, { ...options, failing: tests.slice(0, suite.known?.runner.trace ? 1 : undefined) }, 0);
 }
 
+/** The lines run by these tests, however they end, and by a sample of the passing tests nearest them. */
+export function traceAround(tree: Tree, suite: Suite, tests: string[], options: LaunchOptions): Promise<Trace[]> {
+  return collect(tree, suite, { ...options, failing: oneEach(suite, tests) }, MOST_PASSING);
+}
+
+/** Where each traced test costs a run, and the rest of its package is traced together, one stands for its package. */
+function oneEach({ known }: Suite, tests: string[]): string[] {
+  return known?.runner.name === "go test" ? [...new Map(tests.map((test) => [fileOf(test), test])).values()] : tests;
+}
+
 async function collect(tree: Tree, suite: Suite, options: TraceOptions, passingLimit: number): Promise<Trace[]> {
   if (suite.parts) {
     const traces: Trace[] = [];

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { createTester } from "../../src/agent/tester.js";
 import { cachedBaseline, storeBaseline } from "../../src/verify/baseline-cache.js";
 import { compareReports } from "../../src/verify/compare.js";
+import { createTester } from "../../src/verify/tester.js";
 import { keyhole } from "../support/cli.js";
 import { fence, lead } from "../support/model.js";
 import { makeTree } from "../support/tree.js";

@@ -1,0 +1,61 @@
+import { indentOf } from "../edit/indent.js";
+import { proposeLines } from "../edit/propose.js";
+import type { Span } from "../graph/symbol.js";
+import { beginChange, revertChange } from "../memory/journal.js";
+import type { Standing } from "../proof/gate.js";
+import { testFilesOf } from "../proof/goal.js";
+import { compareReports } from "../verify/compare.js";
+import { hasVerdict, type Trace } from "../verify/report.js";
+import type { RepairContext } from "./attempt.js";
+import { cheapDeadline } from "./screen.js";
+
+/** Of hundreds of guesses one may pass by luck, mostly by switching code off. Call this with the guess reverted. */
+export async function luckOf(
+  { graph, memory, runId }: RepairContext,
+  { tester, tests, open }: Standing,
+  { span, lines, text, fixed }: { span: Span; lines: string[]; text: string; fixed: string[] },
+  { before, after }: Record<"before" | "after", Trace[]>,
+): Promise<{ isIdle: boolean; disturbed: number }> {
+  const { path, startLine } = span;
+  const places = (trace: Trace, shift: number) =>
+    new Set(
+      [...trace.lines].flatMap(([file, numbers]) =>
+        [...numbers].flatMap((line) => {
+          if (file !== path || line < startLine) return `${file}:${line}`;
+          return line > startLine + shift ? `${file}:${line - shift}` : [];
+        }),
+      ),
+    );
+  const [lost, gained] = [new Set<string>(), new Set<string>()];
+  for (const old of before.filter(({ failed }) => !failed)) {
+    const now = after.find(({ test }) => test === old.test);
+    const [was, is] = [places(old, 0), now ? places(now, lines.length - 1) : places(old, 0)];
+    for (const place of was) if (!is.has(place)) lost.add(place);
+    for (const place of is) if (!was.has(place)) gained.add(place);
+  }
+  const disturbed = lost.size + gained.size;
+
+  const [own = "", ...rest] = text.split(/\r?\n/).slice(startLine - 1);
+  const length = rest.findIndex((line) => line.trim() !== "" && indentOf(line).length <= indentOf(own).length);
+  const body = rest.slice(0, length < 0 ? undefined : length);
+  const opensBlock = body.some((line) => line.trim() !== "");
+  // A right condition may guard a case that no test has. It differs from a dead one in that no test loses its way in.
+  const isShut = body.some((_, at) => lost.has(`${path}:${startLine + 1 + at}`));
+  if (lines.length === 0) return { isIdle: true, disturbed };
+  if (lines.includes(own) || (opensBlock && /^\s*(\} )?(if|elif|else|while|for)\b/.test(own) && !isShut))
+    return { isIdle: false, disturbed };
+
+  const endLine = startLine + (opensBlock ? body.length + +/^\s*[)\]}][;,]?\s*$/.test(rest[body.length] ?? "") : 0);
+  const nothing = path.endsWith(".py") ? [`${indentOf(own)}pass`] : [];
+  const deletion = await proposeLines(graph, { ...span, endLine }, nothing);
+  if (!deletion.ok) return { isIdle: false, disturbed };
+  const change = beginChange(memory, runId, deletion.changes);
+  const report = await tester.run(
+    { kind: "reachable", files: testFilesOf(open) },
+    { timeoutSeconds: cheapDeadline(tests) },
+  );
+  revertChange(memory, change);
+  const deleted = compareReports(tests, report);
+  const doesAsWell = fixed.every((test) => !deleted.stillFailing.includes(test)) && deleted.fixed.length > 0;
+  return { isIdle: hasVerdict(report) && doesAsWell && deleted.broken.length === 0, disturbed };
+}

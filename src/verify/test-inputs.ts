@@ -1,0 +1,56 @@
+import { basename, join } from "node:path/posix";
+import { isTestPath } from "../graph/test-paths.js";
+import { readText } from "../workspace/files.js";
+import type { Tree } from "../workspace/tree.js";
+import { readPackage } from "./package.js";
+import { folderOf } from "./shell.js";
+
+// What test runners read, besides the code under test.
+
+const EXPECTED =
+  /(^|\/)_*(snapshots?|testdata|goldens?|expected|fixtures?)_*\/|[._-](snap|snapshot|ambr|golden|expected|approved)(\.(txt|json|out|html|xml))?$/;
+const RUNNER_FILE =
+  /^((conftest|sitecustomize|usercustomize|noxfile)\.py|\.?pytest\.(ini|toml)|tox\.ini|(jest|vitest|karma|playwright)\.(config|conf|setup|workspace)\..+|\.mocharc\..+|\.rspec|phpunit\.xml(\.dist)?|.+\.runsettings|keyhole\.json)$/;
+const MAKEFILE = /^(GNUm|M|m)akefile$/;
+/** A file that a command runs, and does not only read. */
+const SCRIPT =
+  /(?:\b(?:node|tsx|bun|python[\d.]*|(?:ba|z)?sh|ruby|php|perl)(?: +-\S+)* +(?:\.\/)?|(?:^|[\s;&|(])\.\/)([\w./-]+)/g;
+
+/** Files that hold tests or their settings among other things, and how to pick those out. */
+const SHARED_FILES: [name: RegExp, testPart: RegExp][] = [
+  [/^(pyproject\.toml|setup\.cfg)$/, /^\[tool[.:]pytest.*(\n(?!\[).+|\n(?=\n*[^[\n]))*/gm],
+  [
+    /^package\.json$/,
+    /"(pre|post)?test[^"]*"\s*:\s*"(\\.|[^"\\])*"|^([ \t]*)"(jest|mocha|ava)"\s*:\s*\{[\s\S]*?^\3\}/gm,
+  ],
+  [/^vite\.config\./, /\btest\s*:[\s\S]*/g],
+  [/\.rs$/, /#\[cfg\(test\)\][\s\S]*/g],
+  // A doctest, with the lines of output that it expects.
+  [/\.(py|md|rst|txt)$/, />>> .*(\n(?![ \t]*($|>>> |```|"""|''')).*)*/gm],
+];
+
+/** The tests, or their settings, in a file that is not theirs alone. Lines end in `\n`. */
+export function testPartOf(path: string, text: string): string[] {
+  const pattern = SHARED_FILES.find(([name]) => name.test(basename(path)))?.[1];
+  return (pattern && text.match(pattern)) ?? [];
+}
+
+/** Whether a whole file is a test, what a test expects, or a part of how this command runs the tests. */
+export function isTestInput(tree: Tree, path: string, text: string, command: string): boolean {
+  const name = basename(path);
+  if (isTestPath(path) || EXPECTED.test(path) || RUNNER_FILE.test(name)) return true;
+  const folder = folderOf(command);
+  const usesMake = /\bmake\b/.test(command);
+  if (MAKEFILE.test(name)) return usesMake;
+  const makefile = usesMake && (readText(tree, join(folder, "Makefile")) ?? readText(tree, join(folder, "makefile")));
+  const script = /\b(npm|pnpm|yarn|bun)\b/.test(command) && readPackage(join(tree.root, folder)).scripts.get("test");
+  const recipe = [command, makefile, script].filter(Boolean).join("\n");
+  const isNamedSo = /test|spec|check|verify/i.test(name.replace(/\.\w+$/, ""));
+  const isRun = [...recipe.matchAll(SCRIPT)].some(
+    ([, file = ""]) => join(folder, file) === path || file.endsWith(`/${path}`),
+  );
+  // A program may also be run to see that it starts, and is then the code under test.
+  return isRun
+    ? isNamedSo || /\bassert|^#!.*sh\b/.test(text)
+    : /^(test|spec|check)s?\./.test(name) && recipe.includes(name);
+}
