@@ -53,6 +53,8 @@ const MODEL = [
   flag("--model <kind/name>", "ollama/NAME, openai/NAME, copilot/NAME, local/HUB_REPO_OR_PATH or script/FILE"),
   flag("--base-url <url>", "the model's server"),
   flag("--window <n>", "tokens of prompt plus reply"),
+  flag("--thinking [level]", "how long a reasoning model thinks").choices(["off", "low", "medium", "high"]),
+  flag("--protocol <protocol>", "how the model calls tools").choices(["auto", "native", "text"]),
   flag("-y, --yes", "approve edits, plans, the test command, and fetching the model and its runtime"),
 ];
 const POLICY = [flag("--policy <name>", "the retention policy: full, sliding-window, rag, verifier or learned")];

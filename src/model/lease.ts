@@ -20,6 +20,9 @@ export function createLease(): Lease {
         get window() {
           return model.window;
         },
+        get supportsTools() {
+          return model.supportsTools;
+        },
         close: async () => {},
       };
     },

@@ -1,9 +1,25 @@
+import { KeyholeError } from "../errors.js";
 import type { Settings } from "../settings/schema.js";
 
-export interface Message {
-  role: "system" | "user" | "assistant";
-  content: string;
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: Record<string, unknown>;
 }
+
+export interface ToolCall {
+  /** Unique, and never empty. */
+  id: string;
+  name: string;
+  /** The JSON text as the model wrote it, which may not parse. */
+  arguments: string;
+}
+
+export type Message =
+  | { role: "system" | "user"; content: string }
+  | { role: "assistant"; content: string; reasoning?: string; calls?: ToolCall[] }
+  | { role: "tool"; callId: string; name: string; content: string };
 
 export interface Usage {
   promptTokens: number;
@@ -14,24 +30,39 @@ export interface Usage {
 
 export interface ChatRequest {
   messages: Message[];
-  /** The reply's cap. It is lowered if prompt plus reply would exceed the window. */
+  /** Offered to the model natively. */
+  tools?: ToolDefinition[];
+  /** Not sent. Calls that the model writes into its text are read if this or `tools` is given, by the schemas of both. */
+  knownTools?: ToolDefinition[];
+  /** The reply's cap, reasoning included. It is lowered if prompt plus reply would exceed the window. */
   maxTokens: number;
-  /** Used unless the user set one. */
-  temperature: number;
+  /** Used unless the user set one. With neither, sampling is as the model's maker advises, or else the server's. */
+  temperature?: number;
+  /** Asks for no thinking, whatever the user set. */
+  thinking?: false;
   /** Added to the user's seed, so that a second sample differs from the first. */
   seed?: number;
   signal?: AbortSignal;
-  /** Receives the reply as it streams, without reasoning. Return `"stop"` to end it early, with finish `stop`. */
+  /** Receives the reply as it streams, without reasoning or calls. Return `"stop"` to end it early, with finish `stop`. */
   onText?(text: string): "stop" | undefined;
-  /** The text given to `onText` so far is void, and the reply starts again: after a retry, for one. */
+  onReasoning?(text: string): void;
+  /** All text and reasoning given so far is void, and the reply starts again: after a retry, for one. */
   onRestart?(): void;
 }
 
-export interface Reply {
+export interface Completion {
   text: string;
   /** `length` covers every reply that was cut off, an endless repetition included. */
   finish: "stop" | "length";
   usage: Usage;
+}
+
+export interface Reply extends Completion {
+  reasoning: string;
+  /** If the reply was cut off, the last one's arguments may be unfinished. */
+  calls: ToolCall[];
+  /** Why a call that the model wrote could not be read. That is the model's slip, not an outage. */
+  malformed?: string;
 }
 
 export interface TokenChoice {
@@ -51,7 +82,7 @@ export interface Scorer {
   /** Scores each token of `text` as it follows `prefix`. */
   score(prefix: string, text: string, signal?: AbortSignal): Promise<{ tokens: ScoredToken[]; usage: Usage }>;
   /** Continues `prefix` greedily up to the next line end, which is left off. `length` means that none came. */
-  finishLine(prefix: string, maxTokens: number, signal?: AbortSignal): Promise<Reply>;
+  finishLine(prefix: string, maxTokens: number, signal?: AbortSignal): Promise<Completion>;
 }
 
 export interface Model {
@@ -66,9 +97,16 @@ export interface Model {
   readonly isConcurrent?: boolean;
   /** Present where the backend gives token probabilities. */
   readonly scorer?: Scorer;
+  /** Whether it takes `tools`. It turns false once the server has refused them. */
+  readonly supportsTools: boolean;
+  /** Which of its earlier reasoning it was trained to see: none, that since the user's last message, or all. */
+  readonly replaysReasoning: "never" | "turn" | "always";
   /** The prompt's size, template included: exact where the backend can count, else a cautious estimate. */
-  countTokens(messages: Message[]): Promise<number>;
-  /** Throws `WindowOverflow` if the prompt does not fit, and a `KeyholeError` of kind `model` if the model is lost. */
+  countTokens(messages: Message[], tools?: ToolDefinition[]): Promise<number>;
+  /**
+   * Throws `WindowOverflow` if the prompt does not fit, `ToolsUnsupported` if the server refuses `tools`, and any
+   * other `KeyholeError` of kind `model` if the model is lost.
+   */
   chat(request: ChatRequest): Promise<Reply>;
   close(): Promise<void>;
 }
@@ -76,6 +114,13 @@ export interface Model {
 /** The prompt did not fit, or the server cut it. No reply was kept: shrink the prompt and ask again. */
 export class WindowOverflow extends Error {
   override readonly name = "WindowOverflow";
+}
+
+/** The server refused `tools`. Ask again without them. */
+export class ToolsUnsupported extends KeyholeError {
+  constructor(message: string) {
+    super("model", message);
+  }
 }
 
 /** What opening and using a model tells the user. */

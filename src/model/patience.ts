@@ -9,6 +9,8 @@ export class Outage extends Error {
   constructor(
     readonly kind: "busy" | "lost",
     message: string,
+    /** How long a `busy` server wants to be left alone. */
+    readonly pauseMs = BUSY_PAUSE_MS,
   ) {
     super(message);
   }
@@ -44,7 +46,7 @@ export function createPatience(timeoutSeconds: number, host: ModelHost): Patienc
     const pauseAfter = (outage: Outage): number => {
       if (outage.kind === "busy") {
         text = "Waiting for the server, which is loading or busy";
-        return BUSY_PAUSE_MS;
+        return Math.min(Math.max(outage.pauseMs, BUSY_PAUSE_MS), timeoutSeconds * 1000);
       }
       const pause = pauses.shift();
       if (pause === undefined) throw new KeyholeError("model", `${outage.message}; check that the server is running.`);

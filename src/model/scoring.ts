@@ -1,4 +1,4 @@
-import { type Reply, type ScoredToken, type TokenChoice, type Usage, WindowOverflow } from "./model.js";
+import { type Completion, type ScoredToken, type TokenChoice, type Usage, WindowOverflow } from "./model.js";
 
 const ALTERNATIVES = 8;
 
@@ -83,7 +83,7 @@ export async function linePrompt(predictor: Predictor, prefix: string, maxTokens
 }
 
 /** The first line of a continuation. `ended` says that the model stopped of its own accord. */
-export function firstLine(continuation: string, ended: boolean, usage: Usage): Reply {
+export function firstLine(continuation: string, ended: boolean, usage: Usage): Completion {
   const end = continuation.search(/[\r\n]/);
   if (end >= 0) return { text: continuation.slice(0, end), finish: "stop", usage };
   return { text: continuation, finish: ended ? "stop" : "length", usage };

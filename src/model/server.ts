@@ -2,7 +2,9 @@ import { Agent, fetch as undiciFetch } from "undici";
 import type { z } from "zod";
 import { KeyholeError, messageOf } from "../errors.js";
 import { ServerOverflow } from "./backend.js";
+import { parseJson } from "./json.js";
 import { limited } from "./limited.js";
+import { ToolsUnsupported } from "./model.js";
 import { Outage } from "./patience.js";
 
 /** Both limits default to five minutes, and a slow machine is silent for longer while it reads a prompt. */
@@ -11,7 +13,14 @@ const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 const OVERFLOW =
   /exceeds? the (available )?context|exceed_context_size|context size has been exceeded|longer than the (context|maximum model) length|maximum context length|context_length_exceeded|context length of only|n_keep.*n_ctx|context (length|window).*(exceeded|overflow)|no user query found/i;
 const NAMED_WINDOW = /(?:context size \(|context length (?:is|of only) |n_ctx\\?"?: ?)(\d+)/;
+/** llama-server's words, then those of Ollama's parsers: gpt-oss, Qwen (Go's XML errors), Qwen3 and GLM, Mistral. */
+const UNREADABLE_REPLY =
+  /^Failed to parse (input|tool call)|does not match the expected \S+ format|^error parsing tool call|^XML syntax error|^expected element type|^failed to parse (XML|JSON)|^incomplete GLM tool call|^empty function name|^mismatched arg_key|^tool '.*' not found/;
+const NO_TOOLS =
+  /requires --(jinja|enable-auto-tool-choice)|(not|that) support (tool|function call)|\b(tools?|(tool|function) (use|calling))\W+(is |are )?not supported|(unknown|unsupported|unrecognized)[\w ]*\W+tools\b|"loc": ?\["body", ?"tools"\]/i;
 const LONGEST_QUOTE = 300;
+/** Refused requests count against a rate limit too. */
+const RATE_LIMIT_PAUSE_MS = 5000;
 
 /** The server understood, and said no. Asking again would not help. */
 export class Refusal extends KeyholeError {
@@ -23,8 +32,12 @@ export class Refusal extends KeyholeError {
   }
 }
 
-/** llama-server fails a reply that it cannot parse, such as one that the cap cuts in the middle of a character. */
-export class Garbled extends KeyholeError {}
+/** The server could not parse the model's reply: it holds a malformed call, or the cap cut a character in two. */
+export class Garbled extends KeyholeError {
+  constructor(readonly reason: string) {
+    super("model", `The server could not read the model's reply (${reason}); run again.`);
+  }
+}
 
 export interface Call {
   /** Sent as JSON with a POST. Without it the call is a GET. */
@@ -57,16 +70,19 @@ export function connect(baseUrl: string, apiKey: string | undefined): Server {
   const quote = (text: string) =>
     (key ? text.replaceAll(key, "[API key]") : text).replace(/\s+/g, " ").trim().slice(0, LONGEST_QUOTE);
 
-  function failure(said: string, status?: number): Error {
+  function failure(said: string, status?: number, retryAfter?: string | null): Error {
     const words = quote(complaintIn(said));
+    // This comes first because it quotes the reply, which may hold any words.
+    if (UNREADABLE_REPLY.test(words)) return new Garbled(words);
     if (OVERFLOW.test(said)) {
       const limit = NAMED_WINDOW.exec(said)?.[1];
       return new ServerOverflow(`The server found the prompt too long: ${words}`, limit ? Number(limit) : undefined);
     }
-    if (/^Failed to parse (input|tool call)/.test(words)) {
-      return new Garbled("model", `The server at ${root} could not read the model's reply (${words}); run again.`);
+    if (NO_TOOLS.test(words)) {
+      return new ToolsUnsupported(`The server at ${root} refused tools (${words}); pass --protocol text.`);
     }
-    if (status === 503 || status === 429) return new Outage("busy", words);
+    if (status === 503) return new Outage("busy", words, pauseIn(retryAfter));
+    if (status === 429) return new Outage("busy", words, pauseIn(retryAfter) ?? RATE_LIMIT_PAUSE_MS);
     if (status === undefined || (status >= 500 && status !== 501)) {
       return new Outage("lost", `The server at ${root} failed (${words || `HTTP ${status}`})`);
     }
@@ -86,7 +102,7 @@ export function connect(baseUrl: string, apiKey: string | undefined): Server {
     const { method, body, signal } = init;
     const options = { method, body: body as string | undefined, signal, headers: [...headers], dispatcher };
     const response = limited((await undiciFetch(String(url), options)) as Response, root, isStream);
-    if (!response.ok) throw failure(await response.text(), response.status);
+    if (!response.ok) throw failure(await response.text(), response.status, response.headers.get("retry-after"));
     return response;
   };
 
@@ -122,6 +138,13 @@ export function connect(baseUrl: string, apiKey: string | undefined): Server {
   };
 }
 
+/** `Retry-After` holds seconds or a date. */
+function pauseIn(header: string | null | undefined): number | undefined {
+  if (!header) return undefined;
+  const pause = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(pause) ? undefined : pause;
+}
+
 /** A refused connection to `localhost` has a code and no message. */
 function describe(error: unknown): string {
   return error instanceof AggregateError ? messageOf(error.errors[0]) : messageOf(error);
@@ -132,13 +155,5 @@ function complaintIn(body: unknown): string {
   const value = typeof body === "string" ? parseJson(body) : body;
   if (typeof value !== "object" || value === null) return String(body);
   if ("error" in value && value.error) return complaintIn(value.error);
-  return "message" in value ? String(value.message) : JSON.stringify(value);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return "message" in value ? complaintIn(value.message) : JSON.stringify(value);
 }

@@ -1,74 +1,112 @@
 import { redact } from "../secrets.js";
 import type { Settings } from "../settings/schema.js";
-import { type Backend, ServerOverflow } from "./backend.js";
-import { createCounter, wasCut } from "./counter.js";
-import { type ChatRequest, type Message, type Model, type ModelHost, type Reply, WindowOverflow } from "./model.js";
+import { type Backend, type Prompt, ServerOverflow } from "./backend.js";
+import { createCounter } from "./counter.js";
+import { newCallId, sendable } from "./messages.js";
+import {
+  type ChatRequest,
+  type Message,
+  type Model,
+  type ModelHost,
+  type Reply,
+  ToolsUnsupported,
+  WindowOverflow,
+} from "./model.js";
 import { createPatience } from "./patience.js";
-import { createListener, readStream } from "./stream.js";
+import { chooseSampling, chooseThinking, thinkingBudget } from "./sampling.js";
+import { createListener, type Listener, readStream } from "./stream.js";
+import { improvisedCalls } from "./syntax/improvised.js";
 
-/** Sent to every backend, so that a server's own defaults do not change results. */
-const DEFAULT_TOP_P = 0.95;
-const DEFAULT_TOP_K = 40;
+type Wording = Pick<ChatRequest, "messages" | "tools" | "thinking">;
 
 /** Makes a `Model` of a backend. Every promise in that contract that does not depend on the backend is kept here. */
 export function supervise(backend: Backend, settings: Settings, host: ModelHost): Model {
   const patiently = createPatience(settings.modelTimeout, host);
   const counter = createCounter();
-  const { id, baseUrl, parameters, scorer, count } = backend;
-  let window = backend.window;
+  const { id, baseUrl, parameters, profile, scorer, count } = backend;
+  let { window, supportsTools } = backend;
+  let lastCounted: { prompt: string; tokens: number } | undefined;
+  /** A model that has shown that it knows how to call means JSON in its prose as prose. */
+  let hasCalled = false;
 
-  async function measure(messages: Message[], thinking: boolean, signal?: AbortSignal): Promise<number> {
-    return count ? patiently((inner) => count(messages, thinking, inner), signal) : counter.count(messages);
+  function promptOf({ messages, tools, thinking }: Wording): Prompt {
+    return {
+      messages: sendable(messages, profile),
+      tools: tools?.length ? tools : undefined,
+      ...chooseThinking(profile, thinking ?? settings.thinking),
+    };
   }
 
-  async function ask(request: ChatRequest, thinking: boolean, show: ReturnType<typeof createListener>) {
-    const { messages } = request;
-    const size = await measure(messages, thinking, request.signal);
+  async function measure(prompt: Prompt, signal?: AbortSignal): Promise<number> {
+    if (!count) return counter.count(prompt);
+    // A prompt is mostly counted by the caller just before it is sent.
+    const key = JSON.stringify(prompt);
+    if (lastCounted?.prompt === key) return lastCounted.tokens;
+    const tokens = await patiently((inner) => count(prompt, inner), signal);
+    lastCounted = { prompt: key, tokens };
+    return tokens;
+  }
+
+  async function ask(request: ChatRequest, show: Listener): Promise<Reply> {
+    const prompt = promptOf(request);
+    const size = await measure(prompt, request.signal);
     if (size >= window) throw new WindowOverflow(`The prompt takes ${size} tokens of a window of ${window}.`);
-    const seeded = settings.seed !== undefined || request.seed !== undefined;
+    const maxTokens = Math.max(1, Math.min(request.maxTokens, window - size));
     const generation = {
-      messages,
-      maxTokens: Math.max(1, Math.min(request.maxTokens, window - size)),
-      temperature: settings.temperature ?? request.temperature,
-      topP: settings.topP ?? DEFAULT_TOP_P,
-      topK: settings.topK ?? DEFAULT_TOP_K,
-      seed: seeded ? (settings.seed ?? 0) + (request.seed ?? 0) : undefined,
-      thinking,
+      ...prompt,
+      ...chooseSampling(settings, request, profile, prompt),
+      maxTokens,
+      thinkingBudget: prompt.thinking ? thinkingBudget(settings.thinking, maxTokens) : undefined,
     };
-    const reply = await patiently((signal, heard) => {
-      show("");
-      return readStream(backend.generate({ ...generation, signal }), show, heard, window);
+    const known = [...(request.tools ?? []), ...(request.knownTools ?? [])];
+    const tools = known.length > 0 ? known : undefined;
+    const streamed = await patiently((signal, heard) => {
+      show({ text: "", reasoning: "" });
+      return readStream(backend.generate({ ...generation, signal }), { show, heard, window, maxTokens, tools });
     }, request.signal);
 
-    const reported = reply.usage.promptTokens;
-    if (reported) {
-      if (wasCut(messages, reported, count ? size : undefined)) {
-        // Some servers keep only half of what they could hold, so the report is a floor for their window.
-        const limit = Math.max(reported, Math.floor(window / 2));
-        throw new ServerOverflow(`The server read only ${reported} tokens of a prompt of about ${size}.`, limit);
-      }
-      counter.learn(messages, reported);
-    }
-    return { ...reply, usage: { cachedTokens: 0, ...reply.usage, promptTokens: reported || size } };
+    const reported = streamed.usage.promptTokens;
+    if (reported) learnSize(prompt, size, reported);
+    hasCalled ||= streamed.calls.length > 0;
+    const mayImprovise = tools && !hasCalled && streamed.malformed === undefined;
+    const improvised = mayImprovise ? improvisedCalls(streamed.text, tools) : undefined;
+    const reply = { ...streamed, ...improvised };
+    if (improvised?.calls.length) show(reply);
+    return {
+      ...reply,
+      calls: reply.calls.map((call) => ({ id: newCallId(), ...call })),
+      usage: { cachedTokens: 0, ...reply.usage, promptTokens: reported || size },
+    };
   }
 
   async function answer(request: ChatRequest): Promise<Reply> {
     const show = createListener(request);
-    const { text, finish, usage, reasoned } = await ask(request, settings.thinking, show);
-    if (!reasoned || text.trim() !== "") return { text, finish, usage };
+    const first = await ask(request, show);
+    const hasAnswered = first.text.trim() !== "" || first.calls.length > 0 || first.malformed !== undefined;
+    if (hasAnswered || first.reasoning.trim() === "") return first;
     host.emit({
       type: "notice",
       text: "The model spent its whole reply on reasoning; asking again with thinking off.",
     });
-    // If thinking was off already, the server or the template ignores the switch, and only words are left.
-    const messages = settings.thinking ? request.messages : withPlea(request.messages);
-    const second = await ask({ ...request, messages }, false, show);
+    // Unless it was a switch that turned thinking on, only words are left.
+    const hasSwitch = promptOf(request).thinking === true && chooseThinking(profile, false).thinking === false;
+    const messages = hasSwitch ? request.messages : withPlea(request.messages);
+    const second = await ask({ ...request, messages, thinking: false }, show);
     // The prompt is counted once, so that prompt tokens still measure the window.
-    const completionTokens = usage.completionTokens + second.usage.completionTokens;
-    return { text: second.text, finish: second.finish, usage: { ...usage, completionTokens } };
+    const completionTokens = first.usage.completionTokens + second.usage.completionTokens;
+    return { ...second, usage: { ...first.usage, completionTokens } };
   }
 
-  function learnFrom({ limit }: ServerOverflow): void {
+  function learnSize(prompt: Prompt, counted: number, reported: number): void {
+    if (counter.wasCut(prompt, reported, count ? counted : undefined)) {
+      // Some servers keep only half of what they could hold, so the report is a floor for their window.
+      const limit = Math.max(reported, Math.floor(window / 2));
+      throw new ServerOverflow(`The server read only ${reported} tokens of a prompt of about ${counted}.`, limit);
+    }
+    if (!count) counter.learn(prompt, reported);
+  }
+
+  function learnWindow({ limit }: ServerOverflow): void {
     if (limit === undefined || limit >= window) {
       counter.distrust();
       return;
@@ -89,12 +127,17 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
     get window() {
       return window;
     },
-    countTokens: (messages) => measure(messages, settings.thinking),
+    get supportsTools() {
+      return supportsTools;
+    },
+    replaysReasoning: profile.replaysReasoning,
+    countTokens: (messages, tools) => measure(promptOf({ messages, tools })),
     async chat(request) {
       try {
         return await answer(request);
       } catch (error) {
-        if (error instanceof ServerOverflow) learnFrom(error);
+        if (error instanceof ServerOverflow) learnWindow(error);
+        if (error instanceof ToolsUnsupported) supportsTools = false;
         throw error;
       }
     },

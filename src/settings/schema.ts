@@ -24,7 +24,14 @@ export const settingsSchema = z.strictObject({
   topP: z.number().gt(0).max(1).optional().describe("Sample from the tokens that make up this much probability."),
   topK: count.optional().describe("Sample from this many tokens."),
   seed: z.number().int().nonnegative().optional().describe("The seed for sampling."),
-  thinking: z.boolean().default(false).describe("Let a reasoning model think before it replies."),
+  thinking: z
+    .union([z.boolean(), z.enum(["off", "low", "medium", "high"])], "expected off, low, medium or high")
+    .optional()
+    .describe("How long a reasoning model thinks. The default is what its maker advises."),
+  protocol: z
+    .enum(["auto", "native", "text"])
+    .default("auto")
+    .describe("How the model calls tools: natively, or in lines of text."),
   modelTimeout: z.number().positive().default(1800).describe("Seconds to wait for a server that is loading or silent."),
   test: words.optional().describe("The test command, if not the detected one. It counts as the whole suite."),
   testTimeout: z.number().positive().default(600).describe("Seconds for one run of the tests."),

@@ -41,3 +41,9 @@ export function setEnv(variables) {
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
 }
+
+/** A tool whose parameters have these types. */
+export function tool(name: string, types: Record<string, string>) {
+  const properties = Object.fromEntries(Object.entries(types).map(([key, type]) => [key, { type }]));
+  return { name, description: `Use it to ${name}.`, parameters: { type: "object", properties } };
+}

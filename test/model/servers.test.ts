@@ -22,7 +22,13 @@ describe("Ollama", () => {
     const server = await startOllama(hello);
     const model = await openOllama(server, { window: 3000, seed: 5, temperature: 0.3 });
     const usage = { promptTokens: 12, cachedTokens: 0, completionTokens: 2 };
-    expect(await ask(model, "x", { seed: 2 })).toEqual({ text: "Hello", finish: "stop", usage });
+    expect(await ask(model, "x", { seed: 2 })).toEqual({
+      text: "Hello",
+      reasoning: "hm",
+      calls: [],
+      finish: "stop",
+      usage,
+    });
     const constant = { truncate: false, shift: false, options: { num_ctx: 3000 } };
     const chat = { think: false, options: { num_predict: 500, seed: 7, temperature: 0.3 } };
     expect(server.bodies("/api/chat")).toMatchObject([constant, constant]);

@@ -1,8 +1,7 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { readCalls } from "../../src/agent/model-led/calls.js";
 import { keyhole } from "../support/cli.js";
-import { events, finished, lines, refuse, startCompatible, startLlamaServer, startOllama } from "../support/server.js";
+import { events, finished, refuse, startCompatible, startLlamaServer, startOllama } from "../support/server.js";
 import { makeTree } from "../support/tree.js";
 import { ask, open, openAt } from "./harness.js";
 
@@ -26,28 +25,6 @@ test("an endless line in a stream, or an endless answer to a question, loses the
   await expect(ask(await openAt(await startCompatible(rubbish)))).rejects.toThrow("a line of over 1 MB");
   await expect(ask(await openOllama(await startOllama(rubbish)))).rejects.toThrow("a line of over 1 MB");
   await expect(openAt(await startCompatible(rubbish, { "/v1/models": rubbish }))).rejects.toThrow("over 32 MB");
-});
-
-test("calls that a server took out of the text are read as actions", async () => {
-  const piece = (call) => ({ choices: [{ delta: { tool_calls: [{ function: call }] } }] });
-  const pieces = [
-    { name: "open" },
-    { arguments: '{"path":' },
-    { arguments: '"a.py"}' },
-    { name: "diff", arguments: "{}" },
-  ];
-  const compatible = await startCompatible(events([...pieces.map(piece), finished("tool_calls")]));
-  const whole = [
-    { function: { name: "open", arguments: { path: "a.py" } } },
-    { function: { name: "diff", arguments: {} } },
-  ];
-  const ollama = await startOllama(lines([{ message: { tool_calls: whole }, done: true }]));
-  for (const model of [await openAt(compatible), await openOllama(ollama)]) {
-    expect(readCalls((await ask(model)).text).calls).toMatchObject([
-      { verb: "open", argument: "a.py" },
-      { verb: "diff" },
-    ]);
-  }
 });
 
 test("counts that make no sense are not believed", async () => {

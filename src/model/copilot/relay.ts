@@ -40,7 +40,7 @@ async function* eventsOf(chunks: AsyncIterable<Chunk>): AsyncIterable<Uint8Array
   for await (const chunk of chunks) {
     if (chunk.type === "usage") usage = { ...usage, ...chunk.usage };
     else if (chunk.type === "finish") yield event({ choices: [{ delta: {}, finish_reason: chunk.finish }] });
-    else
+    else if (chunk.type === "text" || chunk.type === "reasoning")
       yield event({ choices: [{ delta: { [chunk.type === "text" ? "content" : "reasoning_content"]: chunk.text } }] });
   }
   const { promptTokens = 0, cachedTokens = 0, completionTokens = 0 } = usage;

@@ -1,21 +1,24 @@
 import { randomInt } from "node:crypto";
 import { StringDecoder } from "node:string_decoder";
-import type { Backend, Chunk, Generation } from "../backend.js";
+import { type Backend, type Chunk, type Generation, SAMPLE_TOOL } from "../backend.js";
 import type { Scorer } from "../model.js";
 import { firstLine, linePrompt, type Predictor, scoreText } from "../scoring.js";
+import { openTagOf } from "../syntax/reasoning.js";
 import { bytesOf } from "../vocabulary.js";
-import type { JinjaTemplate, LlamaModel } from "./llama.js";
+import type { LlamaModel } from "./llama.js";
 import type { Reader } from "./reader.js";
-import { createRenderer, opensReasoning } from "./template.js";
+import type { Render } from "./template.js";
+
+/** llama.cpp's own, for a model of no known family. */
+const DEFAULT_SAMPLING = { temperature: 0.8, topK: 40, topP: 0.95 };
 
 /** Chat and scoring on a loaded model. They share one state, so calls take turns. */
 export function createEngine(
   model: LlamaModel,
   reader: Reader,
-  Template: JinjaTemplate,
+  render: Render,
   window: number,
-): Required<Pick<Backend, "count" | "generate" | "scorer" | "close">> {
-  const render = createRenderer(model, Template);
+): Required<Pick<Backend, "supportsTools" | "count" | "generate" | "scorer" | "close">> {
   const takeTurn = createTurns();
   const { bos, shouldPrependBosToken } = model.tokens;
   const vocabulary = model.fileInfo.metadata.tokenizer.ggml;
@@ -36,14 +39,20 @@ export function createEngine(
   }
 
   async function* generate(generation: Generation): AsyncIterable<Chunk> {
-    const { messages, thinking, maxTokens, temperature, topK, topP, signal } = generation;
-    const text = render(messages, thinking);
+    const { maxTokens, signal, seed = randomInt(2 ** 31) } = generation;
+    const {
+      temperature = DEFAULT_SAMPLING.temperature,
+      topK = DEFAULT_SAMPLING.topK,
+      topP = DEFAULT_SAMPLING.topP,
+    } = generation;
+    const text = render(generation);
     const prompt = encode(text, true);
-    const sampling = { temperature, topK, topP, seed: generation.seed ?? randomInt(2 ** 31) };
+    const sampling = { temperature, topK, topP, seed };
     const done = await takeTurn();
     try {
       const { cachedTokens, reply } = await reader.begin(prompt, sampling, maxTokens, signal);
-      if (opensReasoning(text)) yield { type: "text", text: "<think>" };
+      const [opener] = openTagOf(text) ?? [];
+      if (opener) yield { type: "text", text: opener };
       const decoder = new StringDecoder();
       let completionTokens = 0;
       for await (const token of reply) {
@@ -96,7 +105,8 @@ export function createEngine(
   };
 
   return {
-    count: async (messages, thinking) => encode(render(messages, thinking), true).length,
+    supportsTools: showsTools(render),
+    count: async (prompt) => encode(render(prompt), true).length,
     generate,
     scorer,
     async close() {
@@ -104,6 +114,14 @@ export function createEngine(
       await reader.close().finally(done);
     },
   };
+}
+
+function showsTools(render: Render): boolean {
+  try {
+    return render({ messages: [{ role: "user", content: "Hello" }], tools: [SAMPLE_TOOL] }).includes(SAMPLE_TOOL.name);
+  } catch {
+    return false;
+  }
 }
 
 /** Returns a function that waits for all earlier turns, and resolves to the end of its own. */

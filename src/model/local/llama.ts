@@ -31,7 +31,10 @@ export interface LlamaModel {
   };
   readonly fileInsights: { totalParameters: number };
   readonly fileInfo: {
-    metadata: { tokenizer: { chat_template?: string; ggml: { model: string; tokens: string[] } } };
+    metadata: {
+      general: { architecture: string };
+      tokenizer: { chat_template?: string; ggml: { model: string; tokens: string[] } };
+    };
   };
   tokenize(text: string, specialTokens: boolean): number[];
   getTokenAttributes(token: number): { control: boolean; userDefined: boolean };

@@ -2,12 +2,14 @@ import { KeyholeError, messageOf } from "../../errors.js";
 import type { Settings } from "../../settings/schema.js";
 import { type Backend, capWindow, type OpenBackend, parametersIn, ROOMY_WINDOW } from "../backend.js";
 import type { ModelHost } from "../model.js";
+import { findProfile } from "../profiles/profiles.js";
 import { createEngine } from "./engine.js";
 import type { Llama } from "./llama.js";
 import { inspectMachine } from "./machine.js";
 import { defaultModels, planLocal } from "./plan.js";
 import { Reader } from "./reader.js";
 import { installRuntime, loadRuntime, type Runtime } from "./runtime.js";
+import { createRenderer } from "./template.js";
 import { createPacer } from "./threads.js";
 import { obtainWeights } from "./weights.js";
 
@@ -59,9 +61,11 @@ async function load(file: string, runtime: Runtime, settings: Settings, host: Mo
     // A sliding-window model's state can be cut back only if all of it is kept.
     const context = await model.createContext({ contextSize: window, threads: llama.maxThreads, swaFullCache: true });
     const reader = new Reader(context.getSequence(), createPacer(llama));
-    const engine = createEngine(model, reader, Template, window);
+    const { general, tokenizer } = model.fileInfo.metadata;
+    const profile = findProfile({ name: file, architecture: general.architecture, template: tokenizer.chat_template });
+    const engine = createEngine(model, reader, createRenderer(model, Template, profile), window);
     const parameters = model.fileInsights.totalParameters / 1e9 || parametersIn(file);
-    return { ...engine, window, parameters, close: () => engine.close().finally(() => llama.dispose()) };
+    return { ...engine, window, parameters, profile, close: () => engine.close().finally(() => llama.dispose()) };
   } catch (error) {
     await loaded?.dispose();
     host.signal?.throwIfAborted();

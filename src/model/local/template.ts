@@ -1,29 +1,38 @@
 import { KeyholeError, messageOf } from "../../errors.js";
+import type { Prompt } from "../backend.js";
+import { asFunctions, inStrictTurns } from "../messages.js";
 import type { Message } from "../model.js";
+import type { Profile } from "../profiles/profile.js";
+import { templateVariables } from "../sampling.js";
+import { openTagOf } from "../syntax/reasoning.js";
 import type { JinjaTemplate, LlamaModel } from "./llama.js";
 
 /** For a model that brings no template. */
 const CHATML = `{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n{{ "" }}`;
 
-/** Returns what turns messages into the text that this model was trained on. */
-export function createRenderer(model: LlamaModel, Template: JinjaTemplate) {
+/** Turns a prompt into the text that a model was trained on. */
+export type Render = (prompt: Prompt) => string;
+
+export function createRenderer(model: LlamaModel, Template: JinjaTemplate, profile: Profile): Render {
   const template = new Template(model.fileInfo.metadata.tokenizer.chat_template ?? CHATML);
-  const render = (messages: Message[], thinking: boolean) => {
-    const prompt = template.render({
-      messages,
+  const render: Render = (prompt) => {
+    const text = template.render({
+      messages: prompt.messages.map(forTemplate),
+      tools: asFunctions(prompt.tools),
       add_generation_prompt: true,
-      enable_thinking: thinking,
+      ...templateVariables(profile, prompt),
       bos_token: model.tokens.bosString ?? "",
       eos_token: model.tokens.eosString ?? "",
     });
     // Some templates open the reasoning tag whatever they are told.
-    return !thinking && opensReasoning(prompt) ? `${prompt}\n</think>\n\n` : prompt;
+    const [, closer] = (prompt.thinking === false && openTagOf(text)) || [];
+    return closer ? `${text}\n${closer}\n\n` : text;
   };
-  return (messages: Message[], thinking: boolean): string => {
+  return (prompt) => {
     let failure: unknown;
-    for (const form of [messages, withoutSystemRole(messages)]) {
+    for (const form of [(messages: Message[]) => messages, withoutSystemRole]) {
       try {
-        return render(form, thinking);
+        return render({ ...prompt, messages: form(prompt.messages) });
       } catch (error) {
         failure = error;
       }
@@ -32,18 +41,26 @@ export function createRenderer(model: LlamaModel, Template: JinjaTemplate) {
   };
 }
 
-export function opensReasoning(prompt: string): boolean {
-  return prompt.trimEnd().endsWith("<think>");
+function forTemplate(message: Message): object {
+  const { role, content } = message;
+  if (message.role === "tool") return { role, content, name: message.name, tool_call_id: message.callId };
+  if (message.role !== "assistant") return message;
+  const { reasoning, calls } = message;
+  const toolCalls = calls?.map(({ id, name, arguments: json }) => ({
+    id,
+    type: "function",
+    function: { name, arguments: JSON.parse(json) },
+  }));
+  return {
+    role,
+    content,
+    ...(toolCalls && { tool_calls: toolCalls }),
+    // `thinking` is gpt-oss's name for it, and that template refuses it beside text.
+    ...(reasoning && { reasoning_content: reasoning, ...(content === "" && { thinking: reasoning }) }),
+  };
 }
 
 /** For templates that allow only user and assistant, in strict turns. */
 function withoutSystemRole(messages: Message[]): Message[] {
-  const turns: Message[] = [];
-  for (const message of messages) {
-    const role = message.role === "system" ? "user" : message.role;
-    const last = turns.at(-1);
-    if (last?.role === role) last.content += `\n\n${message.content}`;
-    else turns.push({ role, content: message.content });
-  }
-  return turns;
+  return inStrictTurns(messages.map((message) => (message.role === "system" ? { ...message, role: "user" } : message)));
 }

@@ -1,19 +1,14 @@
-import { type ChatRequest, Ollama } from "ollama/browser";
+import { type ChatRequest, Ollama, type Message as WireMessage } from "ollama/browser";
 import { z } from "zod";
-import { KeyholeError } from "../../errors.js";
-import { type Chunk, capWindow, type Generation, type OpenBackend, parametersIn, ROOMY_WINDOW } from "../backend.js";
+import { type Chunk, capWindow, DEFAULT_WINDOW, type Generation, type OpenBackend, wholeCall } from "../backend.js";
+import { asFunctions } from "../messages.js";
+import type { Message } from "../model.js";
 import { createPatience } from "../patience.js";
-import { connect, Refusal, type Server } from "../server.js";
+import { connect, Garbled, type Server } from "../server.js";
 import { ollamaAddress } from "./address.js";
-import { loadedWindow } from "./loaded.js";
+import { describeModel, loadedWindow } from "./inspect.js";
 
-const showSchema = z.object({
-  parameters: z.string().optional(),
-  capabilities: z.array(z.string()).nullish(),
-  details: z.object({ family: z.string().optional(), parameter_size: z.string().optional() }).optional(),
-  model_info: z.record(z.string(), z.unknown()).nullish(),
-});
-type Shown = z.infer<typeof showSchema>;
+const callSchema = z.object({ function: z.object({ name: z.string(), arguments: z.unknown().optional() }) });
 
 /** Ollama leaves out every count that is zero. */
 const partSchema = z.object({
@@ -21,7 +16,7 @@ const partSchema = z.object({
     .object({
       content: z.string().optional(),
       thinking: z.string().optional(),
-      tool_calls: z.array(z.object({ function: z.unknown() })).nullish(),
+      tool_calls: z.array(callSchema).nullish(),
     })
     .optional(),
   done: z.boolean().optional(),
@@ -38,44 +33,48 @@ const REPEAT_LIMIT = 30;
 export const open: OpenBackend = async (name, settings, host) => {
   const server = connect(settings.baseUrl ?? ollamaAddress(), settings.apiKey);
   const patiently = createPatience(settings.modelTimeout, host);
-  const shown = await patiently((signal) => show(server, name, signal));
+  const { canThink, trainedWindow, ...facts } = await patiently((signal) => describeModel(server, name, signal));
   const loaded = () => patiently((signal) => loadedWindow(server, name, signal));
 
-  const trained = Object.entries(shown.model_info ?? {}).find(([key]) => /^[^.]+\.context_length$/.test(key))?.[1];
-  const configured = Number(/^num_ctx\s+(\d+)/m.exec(shown.parameters ?? "")?.[1]) || undefined;
-  const wanted = settings.window ?? (await loaded()) ?? configured ?? ROOMY_WINDOW;
-  // A change in any of these reloads the model, so every call carries the same ones.
-  const size = Math.min(wanted, Number(trained) || Infinity);
-  const constant = { model: name, truncate: false, shift: false, options: { num_ctx: size } };
-  const warmUp = { ...constant, messages: [], stream: false };
+  // A change in any of these, or in the window, reloads the model, so every call carries the same ones.
+  const constant = { model: name, truncate: false, shift: false };
+  // Given no window, Ollama takes the Modelfile's, its own setting, or what the GPU's memory allows.
+  const wanted = settings.window ?? (await loaded());
+  const asked = wanted && Math.min(wanted, trainedWindow);
+  const warmUp = { ...constant, options: { num_ctx: asked }, messages: [], stream: false };
   await patiently((signal) => server.json("/api/chat", z.unknown().default(null), { body: warmUp, signal }));
+  const size = Math.min((await loaded()) ?? asked ?? DEFAULT_WINDOW, asked ?? trainedWindow);
 
   return {
     id: `ollama/${name}`,
     baseUrl: server.root,
-    window: capWindow(settings.window, Math.min(size, (await loaded()) ?? size), host),
-    parameters: parametersIn(shown.details?.parameter_size ?? "") ?? parametersIn(name),
-    generate({ messages, maxTokens, temperature, topP, topK, seed, thinking, signal }: Generation) {
-      const sampling = { num_predict: maxTokens, temperature, top_p: topP, top_k: topK, seed };
-      const options = { ...constant.options, ...sampling };
-      return stream(server, { ...constant, messages, think: thinkValue(shown, thinking), options }, signal);
+    window: capWindow(settings.window, size, host),
+    ...facts,
+    generate(generation: Generation) {
+      const { maxTokens, temperature, topP, topK, presencePenalty, seed, thinking, effort, signal } = generation;
+      const sampling = { temperature, top_p: topP, top_k: topK, presence_penalty: presencePenalty, seed };
+      const request = {
+        ...constant,
+        messages: generation.messages.map(wireMessage),
+        tools: asFunctions(generation.tools),
+        // A model that cannot think refuses anything but `false`.
+        think: canThink && (effort ?? thinking),
+        options: { num_ctx: asked ?? size, num_predict: maxTokens, ...sampling },
+      };
+      return stream(server, request, signal);
     },
   };
 };
 
-async function show(server: Server, name: string, signal: AbortSignal): Promise<Shown> {
-  try {
-    return await server.json("/api/show", showSchema, { body: { model: name }, signal });
-  } catch (error) {
-    if (!(error instanceof Refusal && error.status === 404)) throw error;
-    throw new KeyholeError("model", `Ollama at ${server.root} has no model ${name}; run \`ollama pull ${name}\`.`);
-  }
-}
-
-/** `true` is refused by a model that cannot think, and gpt-oss takes only a level. */
-function thinkValue({ capabilities, details }: Shown, thinking: boolean): ChatRequest["think"] {
-  if (/^gpt-?oss/.test(details?.family ?? "")) return thinking ? "medium" : "low";
-  return thinking && (capabilities?.includes("thinking") ?? false);
+function wireMessage(message: Message): WireMessage & { tool_call_id?: string } {
+  const { role, content } = message;
+  if (message.role === "tool") return { role, content, tool_name: message.name, tool_call_id: message.callId };
+  if (message.role !== "assistant") return message;
+  const calls = message.calls?.map(({ id, name, arguments: json }) => ({
+    id,
+    function: { name, arguments: JSON.parse(json) },
+  }));
+  return { role, content, thinking: message.reasoning, tool_calls: calls };
 }
 
 async function* stream(server: Server, request: ChatRequest, signal: AbortSignal): AsyncIterable<Chunk> {
@@ -84,6 +83,7 @@ async function* stream(server: Server, request: ChatRequest, signal: AbortSignal
   const both = AbortSignal.any([signal, left.signal]);
   const client = new Ollama({ host: server.root, fetch: (url, init) => server.fetch(url, { ...init, signal: both }) });
   let last = { text: "", times: 0 };
+  let calls = 0;
   try {
     for await (const raw of await client.chat({ ...request, stream: true })) {
       const part = partSchema.parse(raw);
@@ -92,16 +92,20 @@ async function* stream(server: Server, request: ChatRequest, signal: AbortSignal
       last = { text, times: text === last.text ? last.times + 1 : 1 };
       if (thinking) yield { type: "reasoning", text: thinking };
       if (content) yield { type: "text", text: content };
-      for (const call of part.message?.tool_calls ?? [])
-        yield { type: "text", text: `\n${JSON.stringify(call.function)}` };
+      for (const { function: call } of part.message?.tool_calls ?? [])
+        yield* wholeCall(calls++, call.name, JSON.stringify(call.arguments ?? {}));
       if (!part.done) continue;
       const usage = { promptTokens: part.prompt_eval_count, completionTokens: part.eval_count };
       yield { type: "usage", usage: { ...usage, cachedTokens: part.prompt_eval_cached_count } };
       yield { type: "finish", finish: part.done_reason === "length" ? "length" : "stop" };
     }
   } catch (error) {
-    if (signal.aborted || last.times < REPEAT_LIMIT) throw server.explain(error);
-    yield { type: "finish", finish: "length" };
+    const explained = server.explain(error);
+    if (explained instanceof Garbled) {
+      yield { type: "malformed", reason: explained.reason };
+      yield { type: "finish", finish: "stop" };
+    } else if (signal.aborted || last.times < REPEAT_LIMIT) throw explained;
+    else yield { type: "finish", finish: "length" };
   } finally {
     left.abort();
   }

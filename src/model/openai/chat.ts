@@ -1,107 +1,83 @@
 import OpenAI from "openai";
-import { z } from "zod";
-import type { Backend, Chunk, Generation } from "../backend.js";
-import { Outage } from "../patience.js";
+import type { Backend, Generation } from "../backend.js";
+import type { Profile } from "../profiles/profile.js";
 import { Garbled, Refusal } from "../server.js";
-import { type Dialect, type Target, thinkingSwitch } from "./dialect.js";
-
-const text = z.string().nullish();
-const count = z.number().int().nonnegative().nullish().catch(undefined);
-const toolCalls = z
-  .array(z.object({ function: z.object({ name: text, arguments: text }).nullish() }))
-  .nullish()
-  .catch(undefined);
-
-const partSchema = z.object({
-  choices: z
-    .array(
-      z.object({
-        delta: z.object({ content: text, reasoning_content: text, reasoning: text, tool_calls: toolCalls }).nullish(),
-        finish_reason: text,
-      }),
-    )
-    .nullish(),
-  usage: z
-    .object({
-      prompt_tokens: count,
-      completion_tokens: count,
-      prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
-    })
-    .nullish(),
-  timings: z.object({ cache_n: count, prompt_n: count, predicted_n: count }).nullish(),
-});
+import { chunksOf, partSchema } from "./chunks.js";
+import type { Dialect, Target } from "./dialect.js";
+import { promptFields, type ReasoningField } from "./messages.js";
 
 /** The longest that a timer can run. The deadline that counts is in `patience.ts`. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 
-export function createChat({ server, model }: Target, baseURL: string, dialect: Dialect): Backend["generate"] {
+/** How a server names a field that it refuses, where that is not by the field's own name. */
+const COMPLAINTS: Record<string, RegExp> = {
+  // vLLM, for Mistral's tokenizers.
+  chat_template_kwargs: /chat_template/,
+  // OpenAI's reasoning models want the newer name, which Mistral refuses.
+  max_tokens: /max_completion_tokens/,
+  // vLLM, when it was started without a parser for reasoning.
+  thinking_token_budget: /thinking_token_budget|reasoning[_-]config/,
+  reasoning: /\breasoning(_content)?\b/,
+};
+
+export function createChat(target: Target, baseURL: string, dialect: Dialect, profile: Profile): Backend["generate"] {
+  const { server, model } = target;
   // The key is added by `server.fetch`. The nulls keep the user's OpenAI account out of requests to other servers.
   const account = { apiKey: "none", organization: null, project: null, logLevel: "off" } as const;
   const client = new OpenAI({ ...account, baseURL, fetch: server.fetch, maxRetries: 0, timeout: NO_TIMEOUT });
-  const rejected = new Set<string>();
+  const refused = new Set<string>();
+  /** A server reads reasoning from the field in which it writes it. */
+  let reasoningField: ReasoningField = dialect.reasoningField ?? "reasoning_content";
 
   async function start(generation: Generation): Promise<AsyncIterable<unknown>> {
-    const { messages, maxTokens, temperature, topP, topK, seed, thinking, signal } = generation;
+    const { maxTokens, temperature, topP, topK, presencePenalty, seed, effort, signal } = generation;
+    const field = refused.has("reasoning") ? undefined : reasoningField;
+    const { messages, tools, ...forTemplate } = promptFields(generation, profile, field);
     const offered = {
-      seed,
+      [refused.has("max_tokens") ? "max_completion_tokens" : "max_tokens"]: maxTokens,
+      temperature,
+      top_p: topP,
       top_k: topK,
+      presence_penalty: presencePenalty,
+      seed,
+      reasoning_effort: effort && profile.efforts?.[effort],
       stream_options: { include_usage: true },
-      ...thinkingSwitch(thinking),
-      ...dialect.fields?.(thinking),
+      ...forTemplate,
+      ...dialect.fields?.(generation),
     };
-    const extras = Object.fromEntries(Object.entries(offered).filter(([field]) => !rejected.has(field)));
+    const optional = Object.entries(offered).filter(([name, value]) => value !== undefined && !refused.has(name));
     try {
-      const body = { model, messages, max_tokens: maxTokens, temperature, top_p: topP, ...extras };
+      const body = { model, messages, tools, ...Object.fromEntries(optional) };
       return await client.chat.completions.create({ ...body, stream: true }, { signal });
     } catch (thrown) {
       // A strict server names the fields that it does not know, and is not sent them again.
       const error = server.explain(thrown);
-      const named = Object.keys(extras).filter((field) => error instanceof Refusal && error.message.includes(field));
-      if (named.length === 0) throw error;
-      for (const field of named) rejected.add(field);
+      if (!(error instanceof Refusal)) throw error;
+      const hasReasoning = field && generation.messages.some((message) => "reasoning" in message);
+      const sent = [...optional.map(([name]) => name), ...(hasReasoning ? ["reasoning"] : [])];
+      const named = sent.filter((name) => COMPLAINTS[name]?.test(error.message) ?? error.message.includes(name));
+      if (named.length === 0 || named.includes("max_completion_tokens")) throw error;
+      for (const name of named) refused.add(name);
       return start(generation);
     }
   }
 
   return async function* (generation) {
     try {
-      const reply = { hasOpenCall: false };
-      for await (const part of await start(generation)) yield* chunksOf(partSchema.parse(part), reply);
+      const started: Parameters<typeof chunksOf>[1] = [];
+      for await (const raw of await start(generation)) {
+        const part = partSchema.parse(raw);
+        const delta = part.choices?.[0]?.delta;
+        if (delta?.reasoning_content) reasoningField = "reasoning_content";
+        else if (delta?.reasoning) reasoningField = "reasoning";
+        yield* chunksOf(part, started);
+      }
     } catch (error) {
       const explained = server.explain(error);
       if (!(explained instanceof Garbled)) throw explained;
-      yield { type: "finish", finish: "length" };
+      yield { type: "malformed", reason: explained.reason };
+      // With no tools to call, what llama-server fails to parse is a character that the cap cut in two.
+      yield { type: "finish", finish: generation.tools ? "stop" : "length" };
     }
   };
-}
-
-function* chunksOf(
-  { choices, usage, timings }: z.infer<typeof partSchema>,
-  reply: { hasOpenCall: boolean },
-): Iterable<Chunk> {
-  if (usage || timings) {
-    const timed = typeof timings?.cache_n === "number" ? timings.cache_n + (timings.prompt_n ?? 0) : undefined;
-    const cachedTokens = usage?.prompt_tokens_details?.cached_tokens ?? timings?.cache_n ?? 0;
-    const completionTokens = usage?.completion_tokens ?? timings?.predicted_n ?? undefined;
-    yield { type: "usage", usage: { promptTokens: usage?.prompt_tokens ?? timed, cachedTokens, completionTokens } };
-  }
-  const { delta, finish_reason: reason } = choices?.[0] ?? {};
-  const reasoning = delta?.reasoning_content || delta?.reasoning;
-  if (reasoning) yield { type: "reasoning", text: reasoning };
-  if (delta?.content) yield { type: "text", text: delta.content };
-  // A server may take a call out of the text though it was offered no tools. It is put back, as the JSON that it was.
-  for (const { function: call } of delta?.tool_calls ?? []) {
-    if (call?.name) {
-      yield {
-        type: "text",
-        text: `${reply.hasOpenCall ? "}" : ""}\n{"name":${JSON.stringify(call.name)},"arguments":`,
-      };
-      reply.hasOpenCall = true;
-    }
-    if (call?.arguments) yield { type: "text", text: call.arguments };
-  }
-  if (reason && reply.hasOpenCall) yield { type: "text", text: "}" };
-  if (reason === "error" || reason === "abort") throw new Outage("lost", "The server gave up on the reply");
-  if (reason)
-    yield { type: "finish", finish: ["length", "repetition", "content_filter"].includes(reason) ? "length" : "stop" };
 }

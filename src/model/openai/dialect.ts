@@ -1,14 +1,20 @@
 import { z } from "zod";
-import type { Backend } from "../backend.js";
+import type { Backend, Generation } from "../backend.js";
 import type { Patience } from "../patience.js";
 import type { Server } from "../server.js";
+import type { ReasoningField } from "./messages.js";
 
 export const modelsSchema = z.object({
   data: z.array(
     z.object({
       id: z.string(),
       owned_by: z.string().nullish(),
+      /** vLLM's: the weights that it serves under that id, and their window. */
+      root: z.string().nullish().catch(undefined),
       max_model_len: z.number().nullish(),
+      /** OpenRouter's and Mistral's names for the window. */
+      context_length: z.number().nullish().catch(undefined),
+      max_context_length: z.number().nullish().catch(undefined),
       meta: z.object({ n_params: z.number().optional() }).nullish(),
     }),
   ),
@@ -24,9 +30,13 @@ export interface Target {
 }
 
 /** What one kind of server offers beyond the common protocol. */
-export interface Dialect extends Pick<Backend, "window" | "count" | "scorer"> {
+export interface Dialect
+  extends Pick<Backend, "window" | "count" | "scorer" | "parameters">,
+    Partial<Pick<Backend, "profile" | "supportsTools">> {
+  /** Where it reads earlier reasoning, until a reply shows otherwise. */
+  reasoningField?: ReasoningField;
   /** More fields for a chat request. */
-  fields?(thinking: boolean): Record<string, unknown>;
+  fields?(generation: Generation): Record<string, unknown>;
 }
 
 /** Undefined if the server is of another kind. Servers are told apart by what they answer, not by version. */
@@ -43,12 +53,7 @@ export function post<T>(
   return target.patiently((inner) => target.server.json(path, schema, { body, signal: inner }), signal);
 }
 
-/** Model families name the switch differently, and a template ignores the name that it does not know. */
-export function thinkingSwitch(thinking: boolean) {
-  return { chat_template_kwargs: { enable_thinking: thinking, thinking } };
-}
-
-/** The other switch, for servers that pass nothing on to the template. */
-export function effortSwitch(thinking: boolean) {
-  return thinking ? {} : { reasoning_effort: "none" };
+/** The switch for thinking on servers that pass nothing on to the template. */
+export function effortSwitch({ thinking, effort }: Generation) {
+  return { reasoning_effort: thinking === false ? "none" : effort };
 }

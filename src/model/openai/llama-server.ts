@@ -1,11 +1,17 @@
 import { z } from "zod";
-import type { Backend } from "../backend.js";
-import type { Message, Scorer } from "../model.js";
+import { type Backend, type Prompt, SAMPLE_TOOL } from "../backend.js";
+import type { Scorer } from "../model.js";
+import type { Profile } from "../profiles/profile.js";
+import { findProfile } from "../profiles/profiles.js";
 import { type Candidate, firstLine, linePrompt, type Predictor, scoreText } from "../scoring.js";
 import { Garbled } from "../server.js";
-import { post, type Recognise, type Target, thinkingSwitch } from "./dialect.js";
+import { post, type Recognise, type Target } from "./dialect.js";
+import { promptFields } from "./messages.js";
 
-const propsSchema = z.object({ default_generation_settings: z.object({ n_ctx: z.number() }) });
+const propsSchema = z.object({
+  default_generation_settings: z.object({ n_ctx: z.number() }),
+  chat_template: z.string().optional(),
+});
 const promptSchema = z.object({ prompt: z.string() });
 const inputTokensSchema = z.object({ input_tokens: z.number() });
 const tokensSchema = z.object({ tokens: z.array(z.unknown()) });
@@ -36,39 +42,60 @@ const completionSchema = z.object({
  */
 const ONE_POSITION = { n_predict: 1, n_probs: 20, logit_bias: [[".", 1000]] };
 
-const SAMPLE: Message[] = [{ role: "user", content: "Hello" }];
+const SAMPLE: Prompt = { messages: [{ role: "user", content: "Hello" }] };
 
 export const recognise: Recognise = async (target, signal) => {
-  const loaded = async (path: string) =>
-    (await target.server.probe(path, propsSchema, { signal }))?.default_generation_settings.n_ctx;
+  const { server, model, listed, wantedWindow } = target;
+  const ask = (path: string) => server.probe(path, propsSchema, { signal });
   // A router has no window of its own, and must be asked about one model.
-  const bare = await loaded("/props");
-  const window = bare === 0 ? await loaded(`/props?model=${encodeURIComponent(target.model)}`) : bare;
+  const bare = await ask("/props");
+  const isRouter = bare?.default_generation_settings.n_ctx === 0;
+  const props = isRouter ? await ask(`/props?model=${encodeURIComponent(model)}`) : bare;
+  const window = props?.default_generation_settings.n_ctx;
   if (!window) return undefined;
-  const scorer = createScorer(target, Math.min(window, target.wantedWindow ?? window));
+  const profile = findProfile({ name: listed?.id ?? model, template: props.chat_template });
+  const scorer = createScorer(target, Math.min(window, wantedWindow ?? window));
   return {
     window,
-    count: await findCounter(target, signal),
+    profile,
+    ...(await inspectTemplate(target, profile, signal)),
     scorer: (await givesProbabilities(target, signal)) ? scorer : undefined,
     // Timings on every chunk give the usage of a reply that is stopped early.
-    fields: () => ({ timings_per_token: true }),
+    fields: ({ thinkingBudget, tools }) => ({
+      timings_per_token: true,
+      thinking_budget_tokens: thinkingBudget,
+      parallel_tool_calls: tools && true,
+    }),
   };
 };
 
-async function findCounter({ server, model }: Target, signal: AbortSignal): Promise<Backend["count"]> {
-  const chat = (messages: Message[], thinking: boolean) => ({ model, messages, ...thinkingSwitch(thinking) });
-  const sample = { body: chat(SAMPLE, false), signal };
-  if (await server.probe("/apply-template", promptSchema, sample)) {
-    return async (messages, thinking, signal) => {
-      const { prompt } = await server.json("/apply-template", promptSchema, { body: chat(messages, thinking), signal });
-      const body = { model, content: prompt, add_special: true };
-      return (await server.json("/tokenize", tokensSchema, { body, signal })).tokens.length;
+/** Has the server apply its template, which shows whether that takes tools, and is the way to count a prompt. */
+async function inspectTemplate(
+  { server, model }: Target,
+  profile: Profile,
+  signal: AbortSignal,
+): Promise<Partial<Pick<Backend, "count" | "supportsTools">>> {
+  const call = (prompt: Prompt, signal: AbortSignal) => ({
+    body: { model, ...promptFields(prompt, profile, "reasoning_content") },
+    signal,
+  });
+  if (await server.probe("/apply-template", promptSchema, call(SAMPLE, signal))) {
+    const offer = call({ ...SAMPLE, tools: [SAMPLE_TOOL] }, signal);
+    const offered = await server.probe("/apply-template", promptSchema, offer);
+    return {
+      supportsTools: offered?.prompt.includes(SAMPLE_TOOL.name) ?? false,
+      async count(prompt, signal) {
+        const applied = await server.json("/apply-template", promptSchema, call(prompt, signal));
+        const body = { model, content: applied.prompt, add_special: true };
+        return (await server.json("/tokenize", tokensSchema, { body, signal })).tokens.length;
+      },
     };
   }
   const path = "/v1/chat/completions/input_tokens";
-  if (!(await server.probe(path, inputTokensSchema, sample))) return undefined;
-  return async (messages, thinking, signal) =>
-    (await server.json(path, inputTokensSchema, { body: chat(messages, thinking), signal })).input_tokens;
+  if (!(await server.probe(path, inputTokensSchema, call(SAMPLE, signal)))) return {};
+  return {
+    count: async (prompt, signal) => (await server.json(path, inputTokensSchema, call(prompt, signal))).input_tokens,
+  };
 }
 
 async function givesProbabilities({ server, model }: Target, signal: AbortSignal): Promise<boolean> {

@@ -2,6 +2,7 @@ import { KeyholeError } from "../../errors.js";
 import { capWindow, DEFAULT_WINDOW, type OpenBackend, parametersIn } from "../backend.js";
 import type { ModelHost } from "../model.js";
 import { createPatience } from "../patience.js";
+import { findProfile } from "../profiles/profiles.js";
 import { connect, Refusal, type Server } from "../server.js";
 import { createChat } from "./chat.js";
 import { type Dialect, modelsSchema, type Recognise, type Target } from "./dialect.js";
@@ -27,14 +28,17 @@ export const open: OpenBackend = async (model, settings, host) => {
   const listed = models.find(({ id }) => id === model) ?? (models.length === 1 ? models[0] : undefined);
   const target = { server, model, listed, wantedWindow: settings.window, patiently };
   const dialect = await findDialect(target, host);
+  const profile = dialect.profile ?? findProfile({ name: listed?.id ?? model });
   return {
     id: `openai/${model}`,
     baseUrl,
     window: capWindow(settings.window, dialect.window, host),
-    parameters: (listed?.meta?.n_params ?? 0) / 1e9 || parametersIn(listed?.id ?? model),
+    parameters: dialect.parameters || (listed?.meta?.n_params ?? 0) / 1e9 || parametersIn(listed?.id ?? model),
+    profile,
+    supportsTools: dialect.supportsTools ?? true,
     count: dialect.count,
     scorer: dialect.scorer,
-    generate: createChat(target, baseUrl, dialect),
+    generate: createChat(target, baseUrl, dialect, profile),
   };
 };
 
@@ -53,6 +57,8 @@ async function findDialect(target: Target, host: ModelHost): Promise<Dialect> {
     const dialect = await target.patiently((signal) => recognise(target, signal));
     if (dialect) return dialect;
   }
+  const listedWindow = target.listed?.context_length ?? target.listed?.max_context_length;
+  if (listedWindow) return { window: listedWindow };
   if (target.wantedWindow) return { window: target.wantedWindow };
   const text = `The server does not tell its window, so ${DEFAULT_WINDOW} tokens is assumed; --window sets another.`;
   host.emit({ type: "notice", text });

@@ -1,8 +1,12 @@
 import { z } from "zod";
+import { parametersIn } from "../backend.js";
 import type { Scorer } from "../model.js";
+import { findProfile } from "../profiles/profiles.js";
 import { firstLine, linePrompt, type Predictor, scoreText } from "../scoring.js";
+import { Refusal } from "../server.js";
 import { bytesOf } from "../vocabulary.js";
-import { post, type Recognise, type Target, thinkingSwitch } from "./dialect.js";
+import { post, type Recognise, type Target } from "./dialect.js";
+import { promptFields } from "./messages.js";
 
 const countSchema = z.object({ count: z.number() });
 const tokensSchema = z.object({ tokens: z.array(z.number()), token_strs: z.array(z.string()) });
@@ -35,18 +39,31 @@ export const recognise: Recognise = async (target, signal) => {
   const counts = await probe("/tokenize", countSchema, {});
   const spells = await probe("/tokenize", tokensSchema, { return_token_strs: true });
   const scores = spells && (await probe("/v1/completions", completionSchema, { max_tokens: 1, prompt_logprobs: 1 }));
+  const name = listed.root ?? listed.id;
+  const profile = findProfile({ name: `${name.replace(/[/\\]/g, " ")} ${listed.id}` });
   return {
     window,
+    profile,
+    parameters: parametersIn(name),
+    reasoningField: "reasoning",
     count:
       counts &&
-      (async (messages, thinking, signal) => {
-        const body = { model, messages, ...thinkingSwitch(thinking) };
-        return (await server.json("/tokenize", countSchema, { body, signal })).count;
+      (async (prompt, signal) => {
+        const fields = promptFields(prompt, profile, "reasoning");
+        const counted = async (body: object) =>
+          (await server.json("/tokenize", countSchema, { body: { model, ...body }, signal })).count;
+        // Mistral's tokenizers have no template, and refuse variables for one.
+        return counted(fields).catch((error) =>
+          error instanceof Refusal ? counted({ ...fields, chat_template_kwargs: undefined }) : Promise.reject(error),
+        );
       }),
     scorer: scores?.choices[0]?.prompt_logprobs
       ? createScorer(target, Math.min(window, wantedWindow ?? window))
       : undefined,
-    fields: () => ({ stream_options: { include_usage: true, continuous_usage_stats: true } }),
+    fields: ({ thinkingBudget }) => ({
+      stream_options: { include_usage: true, continuous_usage_stats: true },
+      thinking_token_budget: thinkingBudget,
+    }),
   };
 };
 
