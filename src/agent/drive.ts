@@ -1,9 +1,9 @@
 import { formatPatch } from "../edit/patch.js";
 import { KeyholeError } from "../errors.js";
-import { endDryRuns } from "../memory/dry-runs.js";
 import { remember } from "../memory/entries.js";
-import { keptChanges, recoverChanges } from "../memory/journal.js";
+import { presentChanges } from "../memory/journal.js";
 import type { Memory } from "../memory/memory.js";
+import { endDryRuns, recoverChanges } from "../memory/recovery.js";
 import { type RunRecord, setRunStatus } from "../memory/runs.js";
 import { compareReports } from "../verify/compare.js";
 import { deliver } from "./deliver.js";
@@ -89,7 +89,7 @@ async function requireStillFailing(run: Run, state: RunState): Promise<void> {
 function reportOn(run: Run, state: RunState, outcome: Outcome, seconds: number): RunReport {
   const { modelCalls, promptTokens, cachedTokens, completionTokens, peakPromptTokens } = state.cost;
   const telemetry = telemetryOf(state.cost);
-  const changes = keptChanges(run.memory, run.id);
+  const changes = presentChanges(run.memory, run.id);
   return {
     runId: run.id,
     ...outcome,

@@ -103,6 +103,7 @@ function declareCommands(program: Command, addTo: (parent: Command) => Add): voi
   add("runs", "list past runs", FILES.history);
   add("diff [run]", "show a run's changes, or its best attempt", FILES.history);
   add("undo [run]", "take a run's changes back", FILES.history);
+  add("redo [run]", "put back what undo took out", FILES.history);
   add("view [run]", "watch runs in a browser", FILES.view).option("--port <n>", "the port (default: a free one)");
 
   add("index", "bring the code graph up to date", FILES.index).alias("ingest");

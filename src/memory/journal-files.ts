@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { codeOf } from "../errors.js";
-import { readBytes, stagingFile, writeAtomically } from "../workspace/files.js";
+import { MOST_FILE_MB, type Owner, readBytes, stagingFile, writeAtomically } from "../workspace/files.js";
 import { CLOSED_FOLDERS } from "../workspace/listing.js";
 import { type Tree, treePath } from "../workspace/tree.js";
 
@@ -16,9 +16,9 @@ export interface FileChange {
 
 /** A change to one file, with all that it takes to put the file back. */
 export interface Entry extends FileChange {
-  mode: number | undefined;
+  owner?: Owner | undefined;
   /** The topmost folder that the change has to make. */
-  newFolder: string | undefined;
+  newFolder?: string | undefined;
 }
 
 export function sameBytes(one: Buffer | undefined, other: Buffer | undefined): boolean {
@@ -26,40 +26,59 @@ export function sameBytes(one: Buffer | undefined, other: Buffer | undefined): b
 }
 
 /** Call it before the change is written. */
-export function entryFor(tree: Tree, change: FileChange): Entry {
+export function entryFor(tree: Tree, change: Entry): Entry {
+  const old = statSync(join(tree.root, change.path), { throwIfNoEntry: false });
   return {
     ...change,
-    mode: statSync(join(tree.root, change.path), { throwIfNoEntry: false })?.mode ?? change.mode,
+    ...(old && { mode: old.mode, owner: { uid: old.uid, gid: old.gid } }),
     newFolder: foldersOf(change.path).findLast((folder) => !existsSync(join(tree.root, folder))),
   };
 }
 
-/** A move is one file deleted and another made of its bytes, which has to get its mode too. */
+/** A move is one file deleted and another made of its bytes, which has to get its mode and owner too. */
 export function withMovedModes(entries: readonly Entry[]): Entry[] {
   return entries.map((entry) => {
     const source = !entry.before && entries.find(({ before, after }) => !after && sameBytes(before, entry.after));
-    return source ? { ...entry, mode: source.mode } : entry;
+    return source ? { ...entry, mode: source.mode, owner: source.owner } : entry;
   });
 }
 
-/** Whether the file is exactly `bytes`. A path that has become a link, a folder or unreadable holds nothing of ours. */
-export function holds(tree: Tree, path: string, bytes: Buffer | undefined): boolean {
+/** A changed file as it is now. Undefined if its path has become a link, a folder, a pipe, huge or unreadable. */
+export function readNow(tree: Tree, { path, before, after }: FileChange): { bytes: Buffer | undefined } | undefined {
+  const mostBytes = Math.max(before?.length ?? 0, after?.length ?? 0) + MOST_FILE_MB * 2 ** 20;
   try {
-    if (!isDirect(tree, path)) return false;
-    // Whatever has taken the file's place may be huge, or a pipe that never ends.
+    if (!isDirect(tree, path)) return undefined;
     const stats = statSync(join(tree.root, path), { throwIfNoEntry: false });
-    return (!stats || (stats.isFile() && stats.size === bytes?.length)) && sameBytes(readBytes(tree, path), bytes);
+    return !stats || (stats.isFile() && stats.size <= mostBytes) ? { bytes: readBytes(tree, path) } : undefined;
   } catch (error) {
-    if (codeOf(error)) return false;
+    if (codeOf(error)) return undefined;
     throw error;
   }
 }
 
-/** `mode` is for a file that has to be made again. One that exists keeps its own. */
-export function put(tree: Tree, path: string, bytes: Buffer | undefined, mode: number | undefined): void {
-  const file = join(tree.root, path);
-  if (bytes) writeAtomically(tree, path, bytes, existsSync(file) ? undefined : mode);
-  else rmSync(file, { force: true });
+/** Whether the file is exactly as the change expects to find it. */
+export function canMake(tree: Tree, change: FileChange): boolean {
+  const now = readNow(tree, change);
+  return now !== undefined && sameBytes(now.bytes, change.before);
+}
+
+/** Makes a change, and returns true, unless the file is no longer as it expects. */
+export function make(tree: Tree, entry: Entry): boolean {
+  const { path, after, mode, owner } = entry;
+  if (after) return writeAtomically(tree, path, after, { mode, owner, isStillWanted: () => canMake(tree, entry) });
+  if (!canMake(tree, entry)) return false;
+  rmSync(join(tree.root, path), { force: true });
+  return true;
+}
+
+/** Whether these bytes come of a write in place, of the change or of its reverse, that was cut short. */
+export function isTorn(tree: Tree, { path, before, after }: FileChange, bytes: Buffer | undefined): boolean {
+  if (!before || !after || !bytes || !existsSync(stagingFile(tree, path))) return false;
+  const isWrittenOver = (written: Buffer, old: Buffer) => {
+    const end = bytes.findIndex((byte, at) => byte !== written[at]);
+    return end < 0 || bytes.subarray(end).equals(old.subarray(end));
+  };
+  return isWrittenOver(after, before) || isWrittenOver(before, after);
 }
 
 /** Clears what a change leaves around its file: a write that a kill cut short, and its new folders if they are empty. */

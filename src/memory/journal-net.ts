@@ -1,33 +1,65 @@
-import { applyPatch, structuredPatch } from "diff";
+import { isBlob } from "../workspace/git.js";
+import { merge } from "../workspace/merge.js";
 import { type Entry, sameBytes } from "./journal-files.js";
+import type { StoredEntry } from "./journal-tables.js";
 
-/** Several changes to one file, as one. */
-export interface NetChange extends Entry {
-  /** The user edited the file between two changes, too close to an earlier one for it to be told apart. */
-  tangled: boolean;
+type Bytes = Buffer | undefined;
+type Taken = { bytes: Bytes; isClean: boolean };
+
+/** Several changes to one file, as one. What the user did between two of them is on neither side or on both. */
+export interface FileHistory extends Entry {
+  /** Oldest first. */
+  entries: StoredEntry[];
 }
 
-/** From entries in the order that they were made. What the user did between two of them is on both sides. */
-export function netChanges(entries: readonly Entry[]): NetChange[] {
-  const byPath = new Map<string, NetChange>();
-  for (const entry of entries.toReversed()) {
-    const later = byPath.get(entry.path);
-    byPath.set(entry.path, later ? extendBack(later, entry) : { ...entry, tangled: false });
+/** Groups entries by file, in the order of the paths. `before` is the first entry's and `after` the last's. */
+export function byFile(entries: readonly StoredEntry[]): FileHistory[] {
+  const files = new Map<string, FileHistory>();
+  for (const entry of entries) {
+    const file = files.get(entry.path) ?? { ...entry, entries: [] };
+    file.entries.push(entry);
+    files.set(entry.path, {
+      ...file,
+      after: entry.after,
+      mode: entry.mode ?? file.mode,
+      owner: entry.owner ?? file.owner,
+    });
   }
-  return [...byPath.values()].sort((one, other) => (one.path < other.path ? -1 : 1));
+  return [...files.values()].sort((one, other) => (one.path < other.path ? -1 : 1));
 }
 
-function extendBack(later: NetChange, earlier: Entry): NetChange {
-  if (sameBytes(later.before, earlier.after)) return { ...earlier, after: later.after, tangled: later.tangled };
-  const before = later.before && without(earlier, later.before);
-  return before ? { ...later, before } : { ...later, tangled: true };
+/**
+ * A file's bytes with its changes taken out, newest first. That stops at a change whose lines someone else has since
+ * changed, and `stuck` has the entries that remain. With `force`, it overwrites those lines and goes on.
+ */
+export function without(
+  entries: readonly StoredEntry[],
+  bytes: Bytes,
+  { force = false } = {},
+): { bytes: Bytes; stuck: readonly StoredEntry[] } {
+  if (entries.some(({ isDamaged }) => isDamaged)) return { bytes, stuck: entries };
+  const start = entries.findLastIndex(({ before }, at) => at === 0 || !sameBytes(entries[at - 1]?.after, before));
+  if (start < 0) return { bytes, stuck: [] };
+  const taken = withoutSeries(entries.slice(start), bytes);
+  if (!taken.isClean && !force) return { bytes, stuck: entries };
+  const earlier = without(entries.slice(0, start), taken.bytes, { force });
+  return taken.isClean ? earlier : { bytes: earlier.bytes, stuck: entries };
 }
 
-/** `bytes` with a change taken out, if its lines and those around them are still there. */
-function without({ before, after }: Entry, bytes: Buffer): Buffer | undefined {
-  if (!before || !after) return undefined;
-  // Latin-1 maps bytes one to one, whatever the file's encoding.
-  const reverse = structuredPatch("", "", after.toString("latin1"), before.toString("latin1"), "", "", { context: 3 });
-  const text = applyPatch(bytes.toString("latin1"), reverse, { autoConvertLineEndings: false });
-  return text === false ? undefined : Buffer.from(text, "latin1");
+/** Each entry of a series starts from what the one before it wrote. */
+function withoutSeries(series: readonly StoredEntry[], bytes: Bytes): Taken {
+  const [{ before, staged } = {}, after] = [series[0], series.at(-1)?.after];
+  if (series.some((entry) => sameBytes(entry.after, bytes))) return { bytes: before, isClean: true };
+  if (sameBytes(bytes, before) || sameBytes(before, after)) return { bytes, isClean: true };
+  const taken = mergeBack(before, after, bytes);
+  // After `git stash` or `git restore`, the user's own uncommitted lines are gone too, which looks like a conflict.
+  return !taken.isClean && bytes && staged && isBlob(bytes, staged) ? { bytes, isClean: true } : taken;
+}
+
+function mergeBack(before: Bytes, after: Bytes, bytes: Bytes): Taken {
+  if (!bytes) return { bytes, isClean: false };
+  if (!after) return { bytes: before, isClean: false };
+  const merged = merge(after, before ?? Buffer.alloc(0), bytes);
+  // A new file goes only if it holds no line of the user's.
+  return before ? merged : { bytes: undefined, isClean: merged.isClean && merged.bytes.toString().trim() === "" };
 }

@@ -1,9 +1,20 @@
 import { KeyholeError, messageOf } from "../errors.js";
-import { asBuffer, type Blob } from "../store/database.js";
+import { stagedBlobs } from "../workspace/git.js";
 import { watchIgnores } from "../workspace/listing.js";
-import type { Difference } from "../workspace/snapshot.js";
-import { type Entry, entryFor, type FileChange, holds, put, sameBytes, tidy, withMovedModes } from "./journal-files.js";
-import { netChanges } from "./journal-net.js";
+import {
+  canMake,
+  type Entry,
+  entryFor,
+  type FileChange,
+  isTorn,
+  make,
+  readNow,
+  sameBytes,
+  tidy,
+  withMovedModes,
+} from "./journal-files.js";
+import { byFile, type FileHistory, without } from "./journal-net.js";
+import { insertChange, markUndone, readEntries, type StoredEntry, storeEntry } from "./journal-tables.js";
 import type { Memory } from "./memory.js";
 
 export type { FileChange };
@@ -13,15 +24,10 @@ export type { FileChange };
 
 /** Journals a change, then writes all of its files or none. It is on trial until it is kept or reverted. */
 export function beginChange(memory: Memory, runId: string, changes: readonly FileChange[]): number {
-  const stale = changes.find(({ path, before }) => !holds(memory.tree, path, before));
-  if (stale) {
-    throw new KeyholeError("refused", `${stale.path} changed after it was read, so nothing was written. Try again.`);
-  }
+  const stale = changes.find((change) => !canMake(memory.tree, change));
+  if (stale) throw staleError(stale);
   const entries = withMovedModes(changes.map((change) => entryFor(memory.tree, change)));
-  const findUnhidden = watchIgnores(
-    memory.tree,
-    changes.map(({ path }) => path),
-  );
+  const findUnhidden = watchIgnores(memory.tree, pathsOf(changes));
   const id = write(memory, runId, entries);
   const unhidden = findUnhidden();
   if (unhidden === undefined) return id;
@@ -30,12 +36,8 @@ export function beginChange(memory: Memory, runId: string, changes: readonly Fil
 }
 
 /** Journals what a command has already done to the tree. Like any change, it is on trial. */
-export function adoptChange(memory: Memory, runId: string, changes: readonly Difference[]): number {
-  return record(
-    memory,
-    runId,
-    changes.map((change) => ({ ...change, newFolder: undefined })),
-  );
+export function adoptChange({ db, tree }: Memory, runId: string, changes: readonly Entry[]): number {
+  return insertChange(db, runId, changes, stagedBlobs(tree.root, pathsOf(changes)));
 }
 
 /** Only updates the database, so it can join the transaction that commits a step. */
@@ -44,57 +46,169 @@ export function keepChange(memory: Memory, id: number): void {
 }
 
 /**
- * Takes back a change that is on trial, and forgets it, unless it is to be the run's `best` attempt.
- * A file that the user has since changed is left.
+ * Takes back a change that is on trial, and forgets it, unless it is to be the run's `best` attempt. What the user has
+ * done to its files meanwhile stays. A file where that touches the change's own lines is `left`: tell the user.
  */
 export function revertChange(memory: Memory, id: number, { best = false } = {}): { left: string[] } {
   const { db, tree } = memory;
-  const entries = readEntries(memory, "id = ? AND state = 'trial'", id);
-  const left: string[] = [];
-  for (const { path, before, after, mode } of entries) {
-    if (holds(tree, path, before)) continue;
-    if (holds(tree, path, after)) put(tree, path, before, mode);
-    else left.push(path);
-  }
+  const entries = readEntries(db, "id = ? AND state = 'trial'", id);
+  const left = new Set(entries.filter((entry) => !revertEntry(memory, entry)));
   for (const entry of entries) tidy(tree, entry);
 
   db.transaction(() => {
-    if (left.length > 0) {
+    if (left.size > 0) {
       db.run("UPDATE changes SET state = 'left' WHERE id = ?", id);
+      markUndone(
+        db,
+        entries.filter((entry) => !left.has(entry)),
+      );
     } else if (best && entries.length > 0) {
       makeBest(memory, id);
     } else {
       forgetTrial(memory, id);
     }
   });
-  return { left };
+  return { left: pathsOf([...left]) };
 }
 
-/** Takes back every change that a killed process left on trial. */
-export function recoverChanges(memory: Memory): { left: string[] } {
-  const trials = memory.db.all<{ id: number }>("SELECT id FROM changes WHERE state = 'trial' ORDER BY id DESC");
-  return { left: [...new Set(trials.flatMap(({ id }) => revertChange(memory, id).left))] };
+function revertEntry(memory: Memory, entry: StoredEntry): boolean {
+  const now = readNow(memory.tree, entry);
+  if (!now) return false;
+  const { bytes, stuck } = without([entry], isTorn(memory.tree, entry, now.bytes) ? entry.after : now.bytes);
+  if (stuck.length > 0) return false;
+  if (sameBytes(bytes, now.bytes)) return true;
+  // The journal has to hold both sides of every write, to mend one that is cut short.
+  const latest = sameBytes(bytes, entry.before) ? entry : { ...entry, before: bytes, after: now.bytes };
+  if (latest !== entry) storeEntry(memory.db, entry.changeId, latest, entry.staged);
+  return make(memory.tree, { ...entry, before: now.bytes, after: bytes }) || revertEntry(memory, latest);
 }
 
-/** The run's net change to each file, by path, leaving out what was undone. `since` is an earlier `latestChange`. */
+/**
+ * The run's net change to each file as it was journalled, by path, leaving out what was undone. `since` is an earlier
+ * `latestChange`.
+ */
 export function keptChanges(memory: Memory, runId: string, since = 0): FileChange[] {
-  return netChanges(keptEntries(memory, runId, since))
-    .filter(changesBytes)
-    .map(asFileChange);
+  return netChanges(requireSound(liveEntries(memory, runId, since)));
+}
+
+/** The paths of `keptChanges`, which can be told even if the journal is damaged. */
+export function keptPaths(memory: Memory, runId: string): string[] {
+  const files = byFile(liveEntries(memory, runId, 0));
+  return pathsOf(files.filter(({ entries }) => entries.some(isDamaged) || netChanges(entries).length > 0));
+}
+
+export interface PresentChange extends FileChange {
+  /** Someone else has changed the run's own lines, so `after` has their work there too. */
+  isTangled: boolean;
+}
+
+/**
+ * What the tree holds of a run's changes now: `after` is the file as it is, and `before` the same without the run's
+ * lines. A change that the user has stashed or reverted is not listed. One that could not be taken back is.
+ */
+export function presentChanges(memory: Memory, runId: string, since = 0): PresentChange[] {
+  return byFile(requireSound(liveEntries(memory, runId, since))).flatMap((file) => {
+    const now = readNow(memory.tree, file);
+    if (!now) return [];
+    const { bytes, stuck } = without(file.entries, now.bytes, { force: true });
+    const change = asFileChange({ ...file, before: bytes, after: now.bytes });
+    return changesBytes(change) ? [{ ...change, isTangled: stuck.length > 0 }] : [];
+  });
 }
 
 /** Marks the present, so that what a run changes from now on can be told apart. */
 export function latestChange({ db }: Memory, runId: string): number {
-  const sql = "SELECT max(id) AS id FROM changes WHERE state = 'kept' AND run_id = ?";
-  return db.get<{ id: number | null }>(sql, runId)?.id ?? 0;
+  const sql = "SELECT max(number) AS mark FROM changes WHERE state IN ('kept', 'left') AND run_id = ?";
+  return db.get<{ mark: number | null }>(sql, runId)?.mark ?? 0;
 }
 
 /** Takes back a run's changes since a mark, and remembers them as its best attempt. */
-export function setAside(memory: Memory, runId: string, since: number): void {
-  const entries = netChanges(keptEntries(memory, runId, since)).filter(changesBytes);
+export function setAside(memory: Memory, runId: string, since: number): TakenBack {
+  const entries = liveEntries(memory, runId, since);
+  const attempt = netChanges(entries.filter((entry) => !entry.isDamaged));
   // Remembered first: after a kill between the two, there would be nothing left to remember.
-  if (entries.length > 0) memory.db.transaction(() => makeBest(memory, record(memory, runId, entries)));
-  undoChanges(memory, runId, since);
+  if (attempt.length > 0) memory.db.transaction(() => makeBest(memory, adoptChange(memory, runId, attempt)));
+  return takeBack(memory, runId, entries);
+}
+
+export function bestAttempt({ db }: Memory, runId: string): FileChange[] {
+  return requireSound(readEntries(db, "run_id = ? AND state = 'best'", runId)).map(asFileChange);
+}
+
+export interface TakenBack {
+  restored: string[];
+  /** The files that still hold some of the changes. */
+  left: string[];
+}
+
+/** Takes back a run's changes, and leaves the user's lines in the same files. */
+export function undoChanges(memory: Memory, runId: string, since = 0): TakenBack {
+  return takeBack(memory, runId, liveEntries(memory, runId, since));
+}
+
+/**
+ * Takes these entries out of the tree. That is itself a change on trial, so after a kill it has happened wholly or not
+ * at all. `settle` ends the trial, in the transaction that marks the entries as undone.
+ */
+export function takeBack(
+  memory: Memory,
+  runId: string,
+  entries: readonly StoredEntry[],
+  settle: (trial: number, outcome: TakenBack) => void = (trial) => forgetTrial(memory, trial),
+): TakenBack {
+  const { db, tree } = memory;
+  const files = byFile(entries).map((file) => reverseOf(memory, file));
+  const reversed = files.filter(changesBytes);
+  const outcome = {
+    restored: pathsOf(reversed.filter(({ stuck }) => stuck.length === 0)),
+    left: pathsOf(files.filter(({ stuck }) => stuck.length > 0)),
+  };
+
+  const trial = write(
+    memory,
+    runId,
+    reversed.map((change) => entryFor(tree, change)),
+  );
+  for (const entry of entries.toReversed()) tidy(tree, entry);
+  db.transaction(() => {
+    for (const file of files) markUndone(db, file.entries.slice(file.stuck.length));
+    settle(trial, outcome);
+  });
+  return outcome;
+}
+
+function reverseOf({ tree }: Memory, file: FileHistory) {
+  const now = readNow(tree, file);
+  const { bytes, stuck } = now ? without(file.entries, now.bytes) : { bytes: undefined, stuck: file.entries };
+  return { ...file, before: now?.bytes, after: bytes, stuck };
+}
+
+/** The entries that a run has put in the tree since a mark, and has not taken back. */
+export function liveEntries({ db }: Memory, runId: string, since = 0): StoredEntry[] {
+  return readEntries(db, "run_id = ? AND state IN ('kept', 'left') AND number > ?", runId, since);
+}
+
+function write(memory: Memory, runId: string, entries: readonly Entry[]): number {
+  const id = adoptChange(memory, runId, entries);
+  const abandon = (unwritten: readonly Entry[]) => {
+    markUndone(
+      memory.db,
+      unwritten.map(({ path }) => ({ changeId: id, path })),
+    );
+    revertChange(memory, id);
+  };
+  for (const [at, entry] of entries.entries()) {
+    try {
+      if (make(memory.tree, entry)) continue;
+    } catch (cause) {
+      abandon(entries.slice(at + 1));
+      const why = `${entry.path} could not be written (${messageOf(cause)})`;
+      throw new KeyholeError("refused", `${why}, so nothing was changed. Mend that and try again.`, { cause });
+    }
+    abandon(entries.slice(at));
+    throw staleError(entry);
+  }
+  return id;
 }
 
 function makeBest({ db }: Memory, id: number): void {
@@ -102,110 +216,30 @@ function makeBest({ db }: Memory, id: number): void {
   db.run("UPDATE changes SET state = 'best' WHERE id = ?", id);
 }
 
-export function bestAttempt(memory: Memory, runId: string): FileChange[] {
-  return readEntries(memory, "run_id = ? AND state = 'best'", runId).map(asFileChange);
-}
-
-/** Takes back a run's kept changes. A file that still holds any of them afterwards is named in `left`. */
-export function undoChanges(memory: Memory, runId: string, since = 0): { restored: string[]; left: string[] } {
-  const { db, tree } = memory;
-  const entries = keptEntries(memory, runId, since);
-  const net = netChanges(entries);
-  const undoable = net.filter((change) => changesBytes(change) && holds(tree, change.path, change.after));
-  const reversed = undoable.map(({ path, before, after, mode }) => {
-    const entry = entryFor(tree, { path, before: after, after: before });
-    return { ...entry, mode: entry.mode ?? mode };
-  });
-
-  // The undo is itself a change on trial, so after a kill it has happened wholly or not at all.
-  const id = write(memory, runId, reversed);
-  for (const entry of entries.toReversed()) tidy(tree, entry);
-  const undone = net.filter((change) => !changesBytes(change) || holds(tree, change.path, change.before));
-  db.transaction(() => {
-    forgetTrial(memory, id);
-    for (const { path } of undone) {
-      db.run(
-        `UPDATE change_files SET undone = 1
-         WHERE path = ? AND change_id IN (SELECT id FROM changes WHERE run_id = ? AND state = 'kept' AND id > ?)`,
-        path,
-        runId,
-        since,
-      );
-    }
-  });
-  return {
-    restored: undoable.filter((change) => !change.tangled).map((change) => change.path),
-    left: net.filter((change) => change.tangled || !undone.includes(change)).map((change) => change.path),
-  };
-}
-
-function write(memory: Memory, runId: string, entries: readonly Entry[]): number {
-  const id = record(memory, runId, entries);
-  for (const { path, after, mode } of entries) {
-    try {
-      put(memory.tree, path, after, mode);
-    } catch (cause) {
-      revertChange(memory, id);
-      const why = `${path} could not be written (${messageOf(cause)})`;
-      throw new KeyholeError("refused", `${why}, so nothing was changed. Mend that and try again.`, { cause });
-    }
-  }
-  return id;
-}
-
-function record({ db }: Memory, runId: string, entries: readonly Entry[]): number {
-  // Some versions of node:sqlite bind an empty buffer as NULL, which here would turn an empty file into none.
-  const bytes = "CASE WHEN ? THEN IFNULL(?, x'') END";
-  const bind = (content: Buffer | undefined) => [content ? 1 : 0, content ?? null];
-  return db.transaction(() => {
-    const id = db.run("INSERT INTO changes (run_id, state) VALUES (?, 'trial')", runId).lastId;
-    for (const { path, mode, newFolder, before, after } of entries) {
-      db.run(
-        `INSERT INTO change_files (change_id, path, mode, new_folder, old_bytes, new_bytes)
-         VALUES (?, ?, ?, ?, ${bytes}, ${bytes})`,
-        ...[id, path, mode ?? null, newFolder ?? null, ...bind(before), ...bind(after)],
-      );
-    }
-    return id;
-  });
-}
-
 function forgetTrial({ db }: Memory, id: number): void {
   db.run("DELETE FROM changes WHERE id = ? AND state = 'trial'", id);
 }
 
-interface EntryRow {
-  path: string;
-  mode: number | null;
-  new_folder: string | null;
-  old_bytes: Blob | null;
-  new_bytes: Blob | null;
+function netChanges(entries: readonly StoredEntry[]): FileChange[] {
+  return byFile(entries)
+    .map((file) => asFileChange({ ...file, before: without(file.entries, file.after).bytes }))
+    .filter(changesBytes);
 }
 
-/** Oldest first. */
-function readEntries({ db }: Memory, where: string, ...values: (string | number)[]): Entry[] {
-  const rows = db.all<EntryRow>(
-    `SELECT path, mode, new_folder, old_bytes, new_bytes FROM changes JOIN change_files ON change_id = id
-     WHERE ${where} ORDER BY id, path`,
-    ...values,
-  );
-  return rows.map((row) => ({
-    path: row.path,
-    before: row.old_bytes ? asBuffer(row.old_bytes) : undefined,
-    after: row.new_bytes ? asBuffer(row.new_bytes) : undefined,
-    mode: row.mode ?? undefined,
-    newFolder: row.new_folder ?? undefined,
-  }));
+function requireSound(entries: StoredEntry[]): StoredEntry[] {
+  const damaged = entries.find(isDamaged);
+  if (!damaged) return entries;
+  throw new KeyholeError("refused", `The journal's copy of ${damaged.path} in run ${damaged.runId} is damaged.`);
 }
 
-function keptEntries(memory: Memory, runId: string, since: number): Entry[] {
-  return readEntries(memory, "run_id = ? AND state = 'kept' AND NOT undone AND id > ?", runId, since);
-}
-
-function changesBytes({ before, after }: FileChange): boolean {
-  return !sameBytes(before, after);
+function staleError({ path }: FileChange): KeyholeError {
+  return new KeyholeError("refused", `${path} changed after it was read, so nothing was written. Try again.`);
 }
 
 function asFileChange({ path, before, after, mode }: FileChange): FileChange {
   return before && after ? { path, before, after } : { path, before, after, mode };
 }
+
+const changesBytes = ({ before, after }: FileChange) => !sameBytes(before, after);
+const isDamaged = (entry: StoredEntry) => entry.isDamaged;
+const pathsOf = (changes: readonly { path: string }[]) => changes.map(({ path }) => path);

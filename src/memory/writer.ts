@@ -1,33 +1,43 @@
 import { KeyholeError } from "../errors.js";
-import { showsDamage } from "../store/damage.js";
+import { requireSoundPages } from "../store/damage.js";
 import type { Tree } from "../workspace/tree.js";
-import { endDryRuns } from "./dry-runs.js";
-import { recoverChanges } from "./journal.js";
-import { lockTree, type Memory, openMemory, setMemoryAside } from "./memory.js";
+import { isCurrent, lockTree, type Memory, type Warn, withMemory } from "./memory.js";
+import { endDryRuns, recoverChanges } from "./recovery.js";
 
-/** Runs work that changes the tree: alone, and after taking back whatever a killed process left on trial. */
-export async function withWriter<Result>(
+/**
+ * Takes the tree's lock, and puts right whatever a killed process left. Returns the lock's release, which has to be
+ * called before the work of `withMemory` ends. `runId` is the caller's own run, if that has started.
+ */
+export function becomeWriter(memory: Memory, warn: Warn, runId?: string): () => void {
+  const release = lockTree(memory.tree);
+  try {
+    if (!isCurrent(memory)) {
+      throw new KeyholeError("refused", "memory.db has been moved or deleted, so nothing was changed. Start again.");
+    }
+    // The journal must be fit to take back what is about to be written.
+    requireSoundPages(memory.db);
+    memory.hasWritten = true;
+    recoverChanges(memory, warn);
+    endDryRuns(memory, warn, { except: runId });
+    return release;
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+/** Runs work that changes the tree, as its only writer. */
+export function withWriter<Result>(
   tree: Tree,
-  warn: (text: string) => void,
+  warn: Warn,
   work: (memory: Memory) => Result | Promise<Result>,
 ): Promise<Result> {
-  const release = lockTree(tree);
-  let memory: Memory | undefined;
-  try {
-    memory = openMemory(tree, warn, { isWriter: true });
-    for (const path of recoverChanges(memory).left) {
-      warn(`${path} may hold an untested edit from a run that was killed. It has changed since, so it was left alone.`);
+  return withMemory(tree, warn, async (memory) => {
+    const release = becomeWriter(memory, warn);
+    try {
+      return await work(memory);
+    } finally {
+      release();
     }
-    endDryRuns(memory);
-    return await work(memory);
-  } catch (cause) {
-    if (!memory || !showsDamage(memory.db, cause)) throw cause;
-    const moved = setMemoryAside(tree, { isWriter: true });
-    throw new KeyholeError("refused", `${moved} Look the tree over for an unfinished edit, and start again.`, {
-      cause,
-    });
-  } finally {
-    memory?.db.close();
-    release();
-  }
+  });
 }

@@ -8,10 +8,9 @@ export class Damage extends Error {
 }
 
 /** Reads every page. */
-export function requireSoundPages(db: Database): void {
-  if (db.get("SELECT 1 FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'")) {
-    throw new Damage("A page is damaged");
-  }
+export function requireSoundPages(db: Database, schema = "main"): void {
+  const report = db.get<{ integrity_check: string }>(`PRAGMA ${schema}.integrity_check(1)`);
+  if (report?.integrity_check !== "ok") throw new Damage("A page is damaged");
 }
 
 /** libsql ends the process when it reads text that is not UTF-8, so that has to be found out first. */
@@ -40,9 +39,12 @@ export function showsDamage(db: Database, error: unknown): boolean {
 export function setAside(file: string): string {
   let stamp = Date.now();
   while (existsSync(`${file}.corrupt-${stamp}`)) stamp++;
-  const aside = `${file}.corrupt-${stamp}`;
+  return moveDatabase(file, `${file}.corrupt-${stamp}`);
+}
+
+export function moveDatabase(file: string, to: string): string {
   for (const suffix of ["", "-wal", "-shm"]) {
-    if (existsSync(file + suffix)) renameSync(file + suffix, aside + suffix);
+    if (existsSync(file + suffix)) renameSync(file + suffix, to + suffix);
   }
-  return aside;
+  return to;
 }

@@ -1,34 +1,30 @@
 import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+import type Libsql from "libsql";
 
 export type Value = string | number | null | Uint8Array;
 
-/** The part of a SQLite driver that `node:sqlite` and libsql share. */
-interface Driver {
-  exec(sql: string): void;
-  prepare(sql: string): Statement;
-  close(): void;
-}
-
-interface Statement {
-  run(...values: unknown[]): { changes: number | bigint; lastInsertRowid: number | bigint };
-  all(...values: unknown[]): unknown[];
-}
-
-type DriverClass = new (file: string) => Driver;
-
+const IN_MEMORY = ":memory:";
 const BUSY_TIMEOUT_MS = 30_000;
 const RETRY_MS = 25;
 /** libsql inserts three times slower one row at a time. */
 const ROWS_PER_INSERT = 100;
 
-/** One SQLite file. Statements are prepared once; values are always bound, never spliced into SQL. */
+/**
+ * One SQLite file. Statements are prepared once; values are always bound, never spliced into SQL.
+ *
+ * Never open a database's file in any other way: closing a descriptor drops all of this process's locks on the file,
+ * and the next process to exit then deletes the write-ahead log from under it.
+ */
 export class Database {
-  private readonly driver: Driver;
-  private readonly statements = new Map<string, Statement>();
+  private readonly driver: Libsql.Database;
+  private readonly statements = new Map<string, Libsql.Statement>();
   private depth = 0;
 
   constructor(file: string, busyTimeoutMs = BUSY_TIMEOUT_MS) {
-    this.driver = new (loadDriver().Driver)(file);
+    // Loaded here, so that a command with no database does not wait for it.
+    const Driver: typeof Libsql = createRequire(import.meta.url)("libsql");
+    this.driver = new Driver(file);
     this.driver.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
   }
 
@@ -37,13 +33,13 @@ export class Database {
   }
 
   run(sql: string, ...values: Value[]): { changes: number; lastId: number } {
-    const result = this.prepare(sql).run(...loadDriver().bind(values));
+    const result = this.prepare(sql).run(values.map(bindable));
     return { changes: Number(result.changes), lastId: Number(result.lastInsertRowid) };
   }
 
-  /** Read a BLOB column through `asBuffer`: the drivers return different types. */
+  /** Read a BLOB column through `asBuffer`. */
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.prepare(sql).all(...loadDriver().bind(values)) as Row[];
+    return this.prepare(sql).all(values.map(bindable)) as Row[];
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
@@ -86,6 +82,16 @@ export class Database {
     }
   }
 
+  /** Runs work with another database at hand, as `stored`. */
+  attached<Result>(uri: string, work: () => Result): Result {
+    this.run("ATTACH ? AS stored", uri);
+    try {
+      return work();
+    } finally {
+      this.exec("DETACH stored");
+    }
+  }
+
   get version(): number {
     return this.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
   }
@@ -95,7 +101,7 @@ export class Database {
     this.driver.close();
   }
 
-  private prepare(sql: string): Statement {
+  private prepare(sql: string): Libsql.Statement {
     const statement = this.statements.get(sql) ?? this.driver.prepare(sql);
     this.statements.set(sql, statement);
     return statement;
@@ -127,40 +133,21 @@ export function useWriteAheadLog(db: Database, attempts = 200): void {
   }
 }
 
-let loaded: { Driver: DriverClass; bind(values: Value[]): unknown[] } | undefined;
-
-function loadDriver() {
-  if (loaded) return loaded;
-  const builtIn = builtInDriver();
-  loaded = builtIn
-    ? { Driver: builtIn, bind: (values) => values.map(withoutNul) }
-    : {
-        Driver: createRequire(import.meta.url)("libsql") as DriverClass,
-        // libsql takes a lone Buffer for named parameters, and binds no other kind of byte array.
-        bind: (values) => [values.map((value) => (value instanceof Uint8Array ? asBuffer(value) : withoutNul(value)))],
-      };
-  return loaded;
-}
-
-/** SQLite stores all of a text, but the drivers read it back only as far as its first NUL. */
-function withoutNul(value: Value): Value {
-  return typeof value === "string" && value.includes("\0") ? value.replaceAll("\0", "\uFFFD") : value;
-}
-
-/** `node:sqlite`, where it exists and has FTS5 (Node 22.13 lacks it). */
-function builtInDriver(): DriverClass | undefined {
-  const { emitWarning } = process;
-  // Loading it prints an "experimental" warning that the user can do nothing about.
-  process.emitWarning = () => {};
+/**
+ * Runs work on a connection that has the file attached as `stored`, and cannot write to it. An ordinary connection
+ * would fold the write-ahead log into the file on closing.
+ */
+export function withReadOnly<Result>(file: string, work: (db: Database) => Result): Result {
+  const db = new Database(IN_MEMORY);
   try {
-    const { DatabaseSync } = createRequire(import.meta.url)("node:sqlite") as { DatabaseSync: DriverClass };
-    const probe = new DatabaseSync(":memory:");
-    probe.exec("CREATE VIRTUAL TABLE probe USING fts5(text)");
-    probe.close();
-    return DatabaseSync;
-  } catch {
-    return undefined;
+    return db.attached(`${pathToFileURL(file)}?mode=ro`, () => work(db));
   } finally {
-    process.emitWarning = emitWarning;
+    db.close();
   }
+}
+
+/** libsql binds no byte array but a Buffer, and reads a text back only as far as its first NUL. */
+function bindable(value: Value): Value {
+  if (value instanceof Uint8Array) return asBuffer(value);
+  return typeof value === "string" && value.includes("\0") ? value.replaceAll("\0", "\uFFFD") : value;
 }

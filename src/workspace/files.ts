@@ -1,7 +1,10 @@
 import {
   closeSync,
   fchmodSync,
+  fchownSync,
+  fstatSync,
   fsyncSync,
+  ftruncateSync,
   lstatSync,
   mkdirSync,
   openSync,
@@ -74,24 +77,80 @@ export function stagingFile(tree: Tree, path: string): string {
   return join(dirname(file), `.${basename(file)}${STAGING_SUFFIX}`);
 }
 
-/** After a kill or a full disk the file is wholly old or wholly new. It keeps its mode unless one is given. */
-export function writeAtomically(tree: Tree, path: string, bytes: Uint8Array, mode?: number): void {
+export interface Owner {
+  uid: number;
+  gid: number;
+}
+
+interface WriteOptions {
+  /** These two are for a file that has to be made. One that exists keeps its own. */
+  mode?: number | undefined;
+  owner?: Owner | undefined;
+  /** Asked at the last moment, since staging takes long enough for the user to save the file. */
+  isStillWanted?(): boolean;
+}
+
+/**
+ * After a kill or a full disk the file is wholly old or wholly new. Returns whether it was written.
+ *
+ * The exception is a file that a rename would part from its hard links or its owner. That is written in place, and
+ * its staging file stays for as long as it may be torn.
+ */
+export function writeAtomically(tree: Tree, path: string, bytes: Uint8Array, options: WriteOptions = {}): boolean {
   const file = join(tree.root, path);
   const staged = stagingFile(tree, path);
-  const keptMode = mode ?? statSync(file, { throwIfNoEntry: false })?.mode;
+  const old = statSync(file, { throwIfNoEntry: false });
+  const { mode, owner } = old ? { mode: old.mode, owner: old } : options;
   mkdirSync(dirname(file), { recursive: true });
   rmSync(staged, { force: true });
+  let mayBeTorn = false;
   try {
-    const handle = openSync(staged, "wx");
-    try {
-      writeFileSync(handle, bytes);
-      if (keptMode !== undefined) fchmodSync(handle, keptMode);
-      fsyncSync(handle);
-    } finally {
-      closeSync(handle);
+    const isInPlace = withOpen(staged, "wx", (handle) => {
+      const hasOwner = !owner || giveTo(handle, owner);
+      if (old && (old.nlink > 1 || !hasOwner)) return true;
+      if (mode !== undefined) fchmodSync(handle, mode);
+      fill(handle, bytes);
+      return false;
+    });
+    if (options.isStillWanted?.() === false) return false;
+    if (isInPlace) {
+      withOpen(file, "r+", (handle) => {
+        mayBeTorn = true;
+        fill(handle, bytes);
+        mayBeTorn = false;
+      });
+    } else {
+      renameSync(staged, file);
     }
-    renameSync(staged, file);
+    return true;
   } finally {
-    rmSync(staged, { force: true });
+    if (!mayBeTorn) rmSync(staged, { force: true });
+  }
+}
+
+function withOpen<Result>(file: string, flags: string, work: (handle: number) => Result): Result {
+  const handle = openSync(file, flags);
+  try {
+    return work(handle);
+  } finally {
+    closeSync(handle);
+  }
+}
+
+function fill(handle: number, bytes: Uint8Array): void {
+  writeFileSync(handle, bytes);
+  ftruncateSync(handle, bytes.length);
+  fsyncSync(handle);
+}
+
+/** Only root may give a file away. */
+function giveTo(handle: number, { uid, gid }: Owner): boolean {
+  const now = fstatSync(handle);
+  try {
+    if (now.uid !== uid || now.gid !== gid) fchownSync(handle, uid, gid);
+    return true;
+  } catch (error) {
+    if (codeOf(error)) return false;
+    throw error;
   }
 }

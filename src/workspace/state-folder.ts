@@ -1,6 +1,6 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import { KeyholeError, messageOf } from "../errors.js";
+import { codeOf, KeyholeError, messageOf } from "../errors.js";
 import { askGit } from "./git.js";
 
 const untracked = new Set<string>();
@@ -15,7 +15,8 @@ export function fileIn(folder: string, parts: string[]): string {
   try {
     refuseLinks(folder, file);
     refuseLinks(folder, ignoreFile);
-    mkdirSync(dirname(file), { recursive: true });
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    keepPrivate(folder);
     // A kill or a full disk can leave it empty.
     if (!lstatSync(ignoreFile, { throwIfNoEntry: false }) || readFileSync(ignoreFile).length === 0) {
       writeFileSync(ignoreFile, "*\n");
@@ -25,6 +26,16 @@ export function fileIn(folder: string, parts: string[]): string {
     throw new KeyholeError("input", `Keyhole needs to write to ${dirname(file)} and cannot: ${messageOf(error)}`);
   }
   return file;
+}
+
+/** Leaves a file or folder to its owner alone, where the file system has modes. */
+export function keepPrivate(path: string): void {
+  try {
+    const { mode } = lstatSync(path);
+    if (mode & 0o077) chmodSync(path, mode & 0o700);
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+  }
 }
 
 /** A committed database could hold edits to "recover", a command to resume, or anything at all to show a model. */

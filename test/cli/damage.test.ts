@@ -44,7 +44,7 @@ test("every command refuses a newer memory.db and leaves it and its log byte for
   const tree = makeShop();
   await applyFix(tree);
   await runAndDie(tree, "PRAGMA user_version = 99");
-  const before = filesLike(tree, /^memory/);
+  const before = filesLike(tree, /^memory.db(-wal)?$/);
   expect(before["memory.db-wal"]).not.toBe("");
 
   const commands = [["runs"], ["undo"], ["index"], ["memory", "add", "x"], ["run", "Fix it", ...scripted([])]];
@@ -54,7 +54,7 @@ test("every command refuses a newer memory.db and leaves it and its log byte for
       error: expect.stringContaining("newer Keyhole"),
     });
   }
-  expect(filesLike(tree, /^memory/)).toEqual(before);
+  expect(filesLike(tree, /^memory.db(-wal)?$/)).toEqual(before);
 });
 
 test("damage to the header, to a page or to a text sets the file aside as it is, each time under a new name", async () => {

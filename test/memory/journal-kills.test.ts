@@ -1,8 +1,9 @@
 import { readdirSync } from "node:fs";
 import { execa } from "execa";
 import { expect, it } from "vitest";
-import { recoverChanges, undoChanges } from "../../src/memory/journal.js";
+import { undoChanges } from "../../src/memory/journal.js";
 import { openMemory } from "../../src/memory/memory.js";
+import { recoverChanges } from "../../src/memory/recovery.js";
 import { listRuns } from "../../src/memory/runs.js";
 import { makeTree } from "../support/tree.js";
 

@@ -1,4 +1,14 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -7,13 +17,17 @@ import {
   bestAttempt,
   keepChange,
   keptChanges,
-  recoverChanges,
+  latestChange,
+  presentChanges,
   revertChange,
   undoChanges,
 } from "../../src/memory/journal.js";
 import { openMemory } from "../../src/memory/memory.js";
-import { createRun } from "../../src/memory/runs.js";
+import { recoverChanges } from "../../src/memory/recovery.js";
+import { createRun, findRun, setRunStatus } from "../../src/memory/runs.js";
+import { redoRun, undoRun } from "../../src/memory/undo.js";
 import { readBytes, stagingFile } from "../../src/workspace/files.js";
+import { commitAll, git } from "../support/git.js";
 import { makeTree } from "../support/tree.js";
 
 function setUp(files = {}) {
@@ -93,7 +107,144 @@ describe("a change on trial", () => {
   });
 });
 
+describe("a change on trial while the user works", () => {
+  it("goes, and leaves the line that the user appended right after it", () => {
+    const { tree, memory, run, begin } = setUp({ "a.py": "def f():\n  return 1\n" });
+    const id = begin({ "a.py": "def f():\n  return 2\n" });
+    tree.write("a.py", `${tree.read("a.py")}# mine\n`);
+    expect(revertChange(memory, id)).toEqual({ left: [] });
+    expect(tree.read("a.py")).toBe("def f():\n  return 1\n# mine\n");
+    expect(presentChanges(memory, run)).toEqual([]);
+  });
+
+  it("is named and reported where the user has changed its own line, until undo can take it back", () => {
+    const { tree, memory, run, begin } = setUp({ "a.py": "1\n", "b.py": "1\n" });
+    const id = begin({ "a.py": "2\n", "b.py": "2\n" });
+    tree.write("a.py", "2 + mine\n");
+    expect(revertChange(memory, id)).toEqual({ left: ["a.py"] });
+    expect(presentChanges(memory, run)).toMatchObject([{ path: "a.py", isTangled: true }]);
+
+    tree.write("a.py", "2\n");
+    expect(undoChanges(memory, run)).toEqual({ restored: ["a.py"], left: [] });
+  });
+});
+
+describe("a run's changes as the files now are", () => {
+  it("have the user's lines on both sides, and lack what the user has reverted", () => {
+    const { tree, memory, run, keep } = setUp({ "a.py": "a\n", "b.py": "b\n", "c.py": "c\n" });
+    keep({ "a.py": "A\n", "b.py": "B\n", "c.py": "C\n", "new.py": "n\n" });
+    tree.write("a.py", "mine\nA\n");
+    tree.write("b.py", "b\n");
+    tree.write("c.py", "c\nmine\n");
+    tree.remove("new.py");
+    expect(texts(presentChanges(memory, run))).toEqual([["a.py", "mine\na\n", "mine\nA\n"]]);
+    expect(presentChanges(memory, run, latestChange(memory, run))).toEqual([]);
+  });
+
+  it("lack a change that was stashed along with the uncommitted line that it was made to", () => {
+    const { tree, memory, run, keep } = setUp({ "a.py": "committed\n" });
+    commitAll(tree);
+    tree.write("a.py", "uncommitted\n");
+    keep({ "a.py": "fixed\n" });
+    git(tree, "stash");
+    expect(presentChanges(memory, run)).toEqual([]);
+    git(tree, "stash", "pop");
+    expect(texts(presentChanges(memory, run))).toEqual([["a.py", "uncommitted\n", "fixed\n"]]);
+  });
+});
+
+describe("a file's identity", () => {
+  it("keeps a hard link through a change and its undo", () => {
+    const { tree, memory, run, keep, listing } = setUp({ "a.py": "a longer text" });
+    linkSync(join(tree.root, "a.py"), join(tree.root, "twin"));
+    keep({ "a.py": "short" });
+    expect(listing().map(tree.read)).toEqual(["short", "short"]);
+    undoChanges(memory, run);
+    expect(listing().map(tree.read)).toEqual(["a longer text", "a longer text"]);
+  });
+
+  it("mends a hard-linked file that a kill has torn, but takes the same bytes from the user as theirs", () => {
+    for (const wasWriting of [true, false]) {
+      const { tree, memory, begin, listing } = setUp({ "a.py": "a + 2" });
+      linkSync(join(tree.root, "a.py"), join(tree.root, "twin"));
+      begin({ "a.py": "a * 3" });
+      tree.write("a.py", "a * 2");
+      if (wasWriting) tree.write(".a.py.keyhole-tmp", "");
+      recoverChanges(memory);
+      expect(listing().map(tree.read)).toEqual(Array(2).fill(wasWriting ? "a + 2" : "a * 2"));
+    }
+  });
+
+  it.runIf(process.getuid?.() === 0)("keeps its owner when it is changed, moved, or deleted and restored", () => {
+    const { tree, memory, run, keep, listing } = setUp({ "a.py": "a", "gone.py": "g", "old.py": "m" });
+    for (const path of listing()) chownSync(join(tree.root, path), 1234, 5678);
+    const owners = () => listing().map((path) => statSync(join(tree.root, path)));
+    keep({ "a.py": "A", "gone.py": null, "old.py": null, "new.py": "m" });
+    expect(owners()).toMatchObject(Array(2).fill({ uid: 1234, gid: 5678 }));
+    undoChanges(memory, run);
+    expect(owners()).toMatchObject(Array(3).fill({ uid: 1234, gid: 5678 }));
+  });
+});
+
+describe("redo", () => {
+  it("puts back what undo took out, around the user's lines, with the run's status, time after time", () => {
+    const { tree, memory, run, keep, listing } = setUp({ "a.py": "a\n", "gone.py": "g" });
+    keep({ "a.py": "a\nadded\n", "gone.py": null, "new/b.py": "b" });
+    setRunStatus(memory, run, "verified");
+    expect(() => redoRun(memory)).toThrow(/nothing to redo/);
+    for (const mine of ["1\n", "1\n2\n"]) {
+      tree.write("a.py", `${mine}a\nadded\n`);
+      expect(undoRun(memory).left).toEqual([]);
+      expect(listing().map(tree.read)).toEqual([`${mine}a\n`, "g"]);
+      expect(findRun(memory).status).toBe("undone");
+
+      tree.write("a.py", `top\n${mine}a\n`);
+      expect(redoRun(memory).restored).toEqual(["a.py", "gone.py", "new/b.py"]);
+      expect(["a.py", "new/b.py"].map(tree.read)).toEqual([`top\n${mine}a\nadded\n`, "b"]);
+      expect(findRun(memory).status).toBe("verified");
+    }
+    expect(() => redoRun(memory)).toThrow(/nothing to redo/);
+  });
+
+  it("goes through several undos from the latest, and leaves lines that the user has changed", () => {
+    const { tree, memory, run, keep, changesTo } = setUp({ "a.py": "0\n" });
+    keep({ "a.py": "1\n" });
+    const second = createRun(memory, "apply", "task").id;
+    keepChange(memory, beginChange(memory, second, changesTo({ "a.py": "2\n" })));
+    expect([undoRun(memory).runId, undoRun(memory).runId, redoRun(memory).runId]).toEqual([second, run, run]);
+    tree.write("a.py", "mine\n");
+    expect(redoRun(memory)).toMatchObject({ runId: second, left: ["a.py"] });
+    expect([tree.read("a.py"), findRun(memory).status]).toEqual(["mine\n", "undone"]);
+  });
+});
+
 describe("recovery", () => {
+  it.each([[["commit", "-am", "mine"]], [["add", "a.py"]]])("leaves a change that git %j has adopted", (args) => {
+    const { tree, memory, run, begin } = setUp({ "a.py": "a\n" });
+    commitAll(tree);
+    begin({ "a.py": "import b\n", "b.py": "b\n" });
+    tree.write("a.py", "mine\nimport b\n");
+    git(tree, ...args);
+    const said = [];
+    recoverChanges(memory, (text) => said.push(text));
+    expect(["a.py", "b.py"].map(tree.read)).toEqual(["mine\nimport b\n", "b\n"]);
+    expect(said).toEqual([expect.stringContaining("a.py, b.py, since you have staged or committed it")]);
+    expect(undoChanges(memory, run).restored).toEqual(["a.py", "b.py"]);
+  });
+
+  it("takes back, and says so, a change that only happens to equal what git has", () => {
+    const { tree, memory, begin } = setUp({ "a.py": "a\n", "b.py": "b\n" });
+    commitAll(tree);
+    tree.write("a.py", "uncommitted\n");
+    begin({ "a.py": "a\n" });
+    tree.write("b.py", "mine\n");
+    git(tree, "commit", "-am", "mine");
+    const said = [];
+    recoverChanges(memory, (text) => said.push(text));
+    expect(tree.read("a.py")).toBe("uncommitted\n");
+    expect(said).toEqual([expect.stringMatching(/^Took back .* from a\.py/)]);
+  });
+
   it("takes back a half-written change and its staging file, and keeps what was kept", () => {
     const { tree, memory, begin, keep, listing } = setUp({ "a.py": "a", "b.py": "b", "c.py": "c" });
     keep({ "c.py": "C" });

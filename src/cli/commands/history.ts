@@ -1,7 +1,8 @@
 import { formatPatch } from "../../edit/patch.js";
-import { bestAttempt, keptChanges, undoChanges } from "../../memory/journal.js";
+import { bestAttempt, keptChanges, keptPaths, presentChanges } from "../../memory/journal.js";
 import { withMemory } from "../../memory/memory.js";
-import { findRun, listRuns, setRunStatus } from "../../memory/runs.js";
+import { findRun, listRuns } from "../../memory/runs.js";
+import { type Reversal, redoRun, undoRun } from "../../memory/undo.js";
 import { withWriter } from "../../memory/writer.js";
 import { type Answer, type Call, EXIT } from "../command.js";
 import { out, plain, showPatch, warn } from "../terminal.js";
@@ -11,7 +12,7 @@ const TITLE_LENGTH = 70;
 export async function runs({ tree }: Call): Promise<Answer> {
   const list = await withMemory(tree, warn, (memory) =>
     listRuns(memory).map(({ id, kind, status, startedAt, task }) => {
-      const changedFiles = keptChanges(memory, id).map(({ path }) => path);
+      const changedFiles = keptPaths(memory, id);
       return { runId: id, kind, status, startedAt, task, changedFiles };
     }),
   );
@@ -29,25 +30,30 @@ export async function diff({ tree, args: [id] }: Call): Promise<Answer> {
     const changes = kept.length > 0 || run.status === "undone" ? kept : bestAttempt(memory, run.id);
     if (changes.length === 0) warn(`Run ${run.id} has no changes.`);
     else if (kept.length === 0) warn(`Run ${run.id} kept nothing. This is its best attempt, which is not in the tree.`);
+    const applied = presentChanges(memory, run.id).length > 0;
+    if (kept.length > 0 && !applied) warn(`The changes of run ${run.id} are no longer in the tree.`);
     const patch = formatPatch(changes);
     const changedFiles = changes.map(({ path }) => path);
-    return { json: { runId: run.id, applied: kept.length > 0, changedFiles, diff: patch }, text: showPatch(patch) };
+    return { json: { runId: run.id, applied, changedFiles, diff: patch }, text: showPatch(patch) };
   });
 }
 
 export function undo({ tree, args: [id] }: Call): Promise<Answer> {
-  return withWriter(tree, warn, (memory) => {
-    const run = findRun(memory, id, ({ status }) => status !== "undone" && status !== "previewed");
-    const { restored, left } = undoChanges(memory, run.id);
-    if (left.length === 0) setRunStatus(memory, run.id, "undone");
-    const lines = [
-      ...restored.map((path) => `restored ${path}`),
-      ...left.map((path) => `left ${path}: it has changed since run ${run.id}`),
-    ];
-    return {
-      json: { runId: run.id, restored, left },
-      text: plain(lines.join("\n")) || `Run ${run.id} has nothing to take back.`,
-      exit: left.length > 0 ? EXIT.no : EXIT.done,
-    };
-  });
+  return withWriter(tree, warn, (memory) => answerTo(undoRun(memory, id), "take back"));
+}
+
+export function redo({ tree, args: [id] }: Call): Promise<Answer> {
+  return withWriter(tree, warn, (memory) => answerTo(redoRun(memory, id), "put back"));
+}
+
+function answerTo(reversal: Reversal, verb: string): Answer {
+  const { runId, restored, left, damaged } = reversal;
+  const why = (path: string) =>
+    damaged.includes(path) ? "the journal's copy of it is damaged" : `it has changed where run ${runId} changed it`;
+  const lines = [...restored.map((path) => `restored ${path}`), ...left.map((path) => `left ${path}: ${why(path)}`)];
+  return {
+    json: reversal,
+    text: plain(lines.join("\n")) || `Run ${runId} has nothing to ${verb}.`,
+    exit: left.length > 0 ? EXIT.no : EXIT.done,
+  };
 }

@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { addCost, NO_COST } from "../../memory/cost.js";
-import { recoverChanges } from "../../memory/journal.js";
 import { withMemory } from "../../memory/memory.js";
+import { recoverChanges } from "../../memory/recovery.js";
 import { runFile } from "../../memory/run-log.js";
 import { LEARNED_FILE } from "../../search/learned.js";
 import { stateFile } from "../../workspace/tree.js";

@@ -1,16 +1,15 @@
-import { statSync } from "node:fs";
 import { KeyholeError } from "../../errors.js";
 import { type Graph, openGraph } from "../../graph/graph.js";
 import { addLearnedLinks } from "../../memory/anchors.js";
-import { type Memory, openMemory } from "../../memory/memory.js";
+import { isCurrent, type Memory, openMemory } from "../../memory/memory.js";
 import { listRuns, type RunRecord } from "../../memory/runs.js";
-import { Database } from "../../store/database.js";
+import { storedVersion } from "../../store/migrations.js";
 import { stateFile, type Tree } from "../../workspace/tree.js";
 import { FollowedRun } from "./follow.js";
 
 /** Reads a tree's runs while other processes write them. It takes no lock, and makes no `memory.db`. */
 export class Reader {
-  private opened?: { memory: Memory; inode: number };
+  private opened?: Memory;
   private readonly followed = new Map<string, FollowedRun>();
 
   constructor(
@@ -59,26 +58,15 @@ export class Reader {
   }
 
   close(): void {
-    this.opened?.memory.db.close();
+    this.opened?.db.close();
     this.opened = undefined;
     this.followed.clear();
   }
 
   private memoryIfAny(): Memory | undefined {
-    const file = stateFile(this.tree, "memory.db");
-    const found = statSync(file, { throwIfNoEntry: false });
-    if (this.opened && this.opened.inode !== found?.ino) this.close();
-    if (!this.opened && found && isSetUp(file)) this.opened = { memory: openMemory(this.tree), inode: found.ino };
-    return this.opened?.memory;
-  }
-}
-
-/** Two processes that set up a new database at once can fail each other, so that is left to the run. */
-function isSetUp(file: string): boolean {
-  const db = new Database(file);
-  try {
-    return db.version > 0;
-  } finally {
-    db.close();
+    if (this.opened && !isCurrent(this.opened)) this.close();
+    // Two processes that set up a new database at once can fail each other, so that is left to the run.
+    if (!this.opened && storedVersion(stateFile(this.tree, "memory.db")) > 0) this.opened = openMemory(this.tree);
+    return this.opened;
   }
 }
