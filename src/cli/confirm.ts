@@ -1,6 +1,7 @@
 import type { Approval } from "../agent/approval.js";
 import type { RunOptions } from "../agent/run.js";
 import { KeyholeError } from "../errors.js";
+import { type Takes, whenIdle } from "./keyboard.js";
 import { colourPatch, endLine, err, plain, say, visible } from "./terminal.js";
 
 const output = process.stderr;
@@ -80,9 +81,22 @@ async function reviewPlan(proposed: string[]): Promise<string[] | undefined> {
   }
 }
 
-export function prompts() {
+/** The library's prompts, with questions that no key typed for something else can answer. */
+export async function prompts(): Promise<typeof import("@clack/prompts")> {
   endLine();
-  return import("@clack/prompts");
+  const clack = await import("@clack/prompts");
+  const guarded = <Ask extends (options: never) => Promise<unknown>>(takes: Takes, ask: Ask) =>
+    (async (options: object) => {
+      const asked = await whenIdle(takes, (input) => ask({ ...options, input } as never));
+      if (!asked) throw new Cancelled();
+      return asked.answer;
+    }) as unknown as Ask;
+  return {
+    ...clack,
+    confirm: guarded("yes-or-no", clack.confirm),
+    select: guarded("choice", clack.select),
+    text: guarded("text", clack.text),
+  };
 }
 
 export async function answered<Value>(prompt: Promise<Value | symbol>): Promise<Exclude<Value, symbol>> {

@@ -1,6 +1,6 @@
-import { emitKeypressEvents, type Key } from "node:readline";
+import type { Key } from "node:readline";
 import { EXIT } from "../command.js";
-import { plain } from "../terminal.js";
+import { isCancel, listen, takeTypedAhead, typeAhead } from "../keyboard.js";
 
 /** The keyboard while a run is under way. */
 export interface Keys {
@@ -12,32 +12,26 @@ export interface Keys {
 
 /** Calls `interrupt` on Esc or Ctrl-C. A second Ctrl-C ends the process, for a run that is slow to stop. */
 export function watchKeys(interrupt: () => void): Keys {
-  const { stdin } = process;
-  let typed = "";
   let wasInterrupted = false;
-  const onKey = (text: string | undefined, { name, ctrl }: Key) => {
-    const isCtrlC = ctrl && name === "c";
+  const onKey = (text: string | undefined, key: Key) => {
+    const isCtrlC = key.ctrl === true && key.name === "c";
     if (isCtrlC && wasInterrupted) process.exit(EXIT.interrupted);
-    wasInterrupted ||= isCtrlC === true;
-    if (isCtrlC || name === "escape") interrupt();
-    else if (name === "backspace") typed = typed.slice(0, -1);
-    else typed += plain(text ?? "").replace(/\s/g, " ");
+    wasInterrupted ||= isCtrlC;
+    if (isCancel(key)) interrupt();
+    else typeAhead(text, key);
   };
-  const listen = () => {
-    emitKeypressEvents(stdin);
-    stdin.setRawMode(true).on("keypress", onKey).resume();
-  };
-  const stop = () => void stdin.off("keypress", onKey).setRawMode(false).pause();
 
-  listen();
+  let stop = listen(onKey);
   return {
     lend(ask) {
       stop();
-      return ask().finally(listen);
+      return ask().finally(() => {
+        stop = listen(onKey);
+      });
     },
     release() {
       stop();
-      return typed;
+      return takeTypedAhead();
     },
   };
 }
