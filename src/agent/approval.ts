@@ -1,6 +1,5 @@
 import { formatPatch } from "../edit/patch.js";
 import type { FileChange } from "../memory/journal.js";
-import { knownKeys, maskOf } from "../secrets.js";
 import { grant, readGrants } from "../settings/grants.js";
 import type { Tree } from "../workspace/tree.js";
 import type { Run } from "./run-context.js";
@@ -19,8 +18,6 @@ export async function objectionToEdit(
   { graph, host, isDry }: Run,
   changes: readonly FileChange[],
 ): Promise<string | undefined> {
-  const masked = changes.find(writesMask);
-  if (masked) return `${masked.path} holds an API key that you were shown as stars. Leave that line out of the edit.`;
   if (!host.approveEdit || isDry || readGrants(graph.tree.root).edits) return undefined;
   const approval = await host.approveEdit({ patch: formatPatch(changes), changes });
   if (approval === "always") grant(graph.tree.root, { edits: true });
@@ -43,9 +40,4 @@ function objectionIn(approval: Approval, what: string): string | undefined {
   if (approval === true || approval === "always") return undefined;
   const reason = approval ? approval.declined.trim() : "";
   return `The user declined that ${what}${reason ? `: ${reason}` : "."}`;
-}
-
-/** A model that copies a masked key back would overwrite the real one. */
-function writesMask({ before, after }: FileChange): boolean {
-  return knownKeys().some((key) => before?.includes(key) && !after?.includes(key) && after?.includes(maskOf(key)));
 }

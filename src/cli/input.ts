@@ -37,7 +37,7 @@ export async function readInput(file: string, signal: AbortSignal): Promise<stri
   if (!bytes) throw new KeyholeError("input", `${name} is over ${MOST_INPUT_MB} MB. Cut it to what matters.`);
   const decoded = decode(bytes);
   if (!decoded) throw new KeyholeError("input", `${name} is not text. Save it as UTF-8.`);
-  return decoded.encoding.startsWith("latin1") ? new TextDecoder("windows-1252").decode(bytes) : decoded.text;
+  return decoded.text;
 }
 
 async function readUpToLimit(file: string, signal: AbortSignal): Promise<Buffer | undefined> {

@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
 import { codeOf } from "../errors.js";
-import { redact } from "../secrets.js";
+import { redact, redactedJson } from "../secrets.js";
 import { openTree } from "../workspace/tree.js";
 import { type Answer, EXIT } from "./command.js";
 import { type Choice, parseCommandLine } from "./program.js";
@@ -33,10 +33,11 @@ export async function main(argv: string[]): Promise<number> {
   }
 }
 
-async function answer({ load, args, flags }: Choice, signal: AbortSignal): Promise<Answer> {
+async function answer({ load, args, flags, quotesTree }: Choice, signal: AbortSignal): Promise<Answer> {
   const tree = openTree(flags.repo);
   const handler = await load();
-  return handler({ tree, args, flags: flags as never, signal });
+  const given = await handler({ tree, args, flags: flags as never, signal });
+  return quotesTree ? { ...given, json: JSON.parse(redactedJson(given.json)), text: redact(given.text) } : given;
 }
 
 /** The first Ctrl-C lets the command tidy up and report. A second ends it at once, which the journal survives. */

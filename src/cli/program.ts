@@ -8,6 +8,8 @@ export interface Choice {
   load(): Promise<Handler>;
   args: (string | undefined)[];
   flags: { repo?: string };
+  /** What it prints is often pasted into a prompt, so secrets are masked. A patch has to stay exact. */
+  quotesTree: boolean;
 }
 
 const FILES = {
@@ -37,6 +39,8 @@ const FILES = {
   verify: () => import("./commands/verify.js"),
   view: () => import("./commands/view.js"),
 };
+
+const QUOTING: unknown[] = [FILES.search, FILES.context, FILES.map, FILES.graph, FILES.verify];
 
 const flag = (usage: string, summary: string) => new Option(usage, summary);
 
@@ -208,8 +212,9 @@ export function buildProgram(choose: (choice: Choice) => void): Command {
     const command = parent.command(usage, { hidden: summary === "" }).description(summary);
     for (const option of flags.flat()) command.addOption(option);
     const load = async (): Promise<Handler> => Reflect.get(await file(), command.name());
+    const quotesTree = QUOTING.includes(file);
     return command.action(() => {
-      choose({ load, args: command.processedArgs.flat(), flags: command.optsWithGlobals() });
+      choose({ load, args: command.processedArgs.flat(), flags: command.optsWithGlobals(), quotesTree });
     });
   });
   return program;

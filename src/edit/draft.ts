@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { codeOf, KeyholeError, messageOf } from "../errors.js";
 import { isTooBroken } from "../graph/parse.js";
 import type { FileChange } from "../memory/journal.js";
-import { type Decoded, decode, encode } from "../workspace/encoding.js";
+import { type Decoded, decode, encode, UTF8 } from "../workspace/encoding.js";
 import { MOST_FILE_MB, readBytes } from "../workspace/files.js";
 import { type Tree, treePath } from "../workspace/tree.js";
 import { checkParsable } from "./limits.js";
+import { checkNoMask, unmasked } from "./masks.js";
 import { newPlaceholder } from "./placeholders.js";
 import { clip, type Doubt, type EditOptions, type Proposal, Refusal } from "./proposal.js";
 import { testPartChanged } from "./protection.js";
@@ -46,7 +47,7 @@ export interface Draft {
 /** `path` is one that `allowPath` returned. */
 export function readOriginal(tree: Tree, path: string): Original {
   const bytes = readBytes(tree, path);
-  const decoded = bytes ? decode(bytes) : { text: "", encoding: "utf8" as const };
+  const decoded = bytes ? decode(bytes) : { text: "", encoding: UTF8 };
   if (!decoded) throw new Refusal("forbidden", `${path} is not a text file, so it cannot be edited.`);
   let errorCount: Promise<number> | undefined;
   return {
@@ -127,7 +128,9 @@ export async function propose(tree: Tree, options: EditOptions, build: () => Pro
   try {
     const drafts = await build();
     const changes: FileChange[] = [];
+    const originals = drafts.map(({ original }) => original.text);
     for (const draft of drafts) {
+      restoreSecrets(draft, originals);
       const change = await finish(tree, draft, options);
       if (change) changes.push(change);
     }
@@ -140,6 +143,15 @@ export async function propose(tree: Tree, options: EditOptions, build: () => Pro
     if (isDenied) return { ok: false, reason: "forbidden", error: messageOf(error) };
     throw error;
   }
+}
+
+/** Code that holds a secret may move from one file of an edit to another, so the secrets of all of them count. */
+function restoreSecrets(draft: Draft, originals: readonly string[]): void {
+  if (draft.deleted || draft.source === draft.original.source) return;
+  const written = toText(draft.source);
+  const text = unmasked(written, originals);
+  if (text !== written) draft.source = toSource(text);
+  checkNoMask(draft.path, draft.original.text, text);
 }
 
 async function finish(tree: Tree, draft: Draft, options: EditOptions): Promise<FileChange | undefined> {

@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { structuredPatch } from "diff";
 import type { FileChange } from "../memory/journal.js";
-import { decode } from "../workspace/encoding.js";
+import { decode, UTF8 } from "../workspace/encoding.js";
 
 /**
  * A unified diff that `git apply` accepts. A patch is UTF-8 text, so the lines of a file in another encoding are
@@ -38,7 +38,7 @@ function formatFile({ path, before, after, mode = 0 }: FileChange): string {
 function textOf(bytes: Buffer | undefined): string | undefined {
   if (!bytes) return "";
   const decoded = decode(bytes);
-  return decoded?.encoding.startsWith("utf8") ? bytes.toString() : decoded?.text;
+  return decoded?.encoding.name === UTF8.name ? bytes.toString() : decoded?.text;
 }
 
 /** Git reads a name with a quote, a backslash or a control character only as a C string. */

@@ -1,5 +1,6 @@
 import type { Span, SymbolKind } from "../graph/symbol.js";
 import type { FileChange } from "../memory/journal.js";
+import { redact } from "../secrets.js";
 
 /** A symbol, a whole file (kind `module`) or, with no name, a region of lines. */
 export type Target = Span & { name?: string; kind?: SymbolKind };
@@ -60,6 +61,7 @@ export class Refusal extends Error {
 const QUOTED_LENGTH = 100;
 
 /** A line of code, short enough for an error message. */
-export function clip(line: string): string {
+export function clip(code: string): string {
+  const line = redact(code);
   return line.length > QUOTED_LENGTH ? `${line.slice(0, QUOTED_LENGTH)}…` : line;
 }

@@ -1,4 +1,5 @@
 import { checkExists, type Draft } from "./draft.js";
+import { unmasked } from "./masks.js";
 import { Refusal } from "./proposal.js";
 import { ambiguousRefusal, replaceEvery, replaceOnce } from "./search-replace.js";
 import { toSource, toText, withText } from "./source.js";
@@ -19,7 +20,8 @@ interface Match {
 /** Text that is there as quoted is replaced as given. Only text that is not is searched for loosely. */
 export function replaceText(draft: Draft, written: readonly Replacement[]): void {
   if (written.length === 0) throw new Refusal("no-edit", "There is no old and new text, so nothing changed.");
-  const edits = written.map((edit) => ({ ...edit, oldText: withLf(edit.oldText), newText: withLf(edit.newText) }));
+  const real = (text: string) => withLf(unmasked(text, [draft.original.text]));
+  const edits = written.map((edit) => ({ ...edit, oldText: real(edit.oldText), newText: real(edit.newText) }));
   if (edits[0]?.oldText !== "") checkExists(draft);
   if (replaceTogether(draft, edits)) return;
   for (const [index, edit] of edits.entries()) {

@@ -1,6 +1,8 @@
 import type { Span } from "../graph/symbol.js";
+import { redact } from "../secrets.js";
 import type { Draft } from "./draft.js";
 import { indentOf, moveLine, stepsFor, widthOf } from "./indent.js";
+import { unmasked } from "./masks.js";
 import { clip, Refusal } from "./proposal.js";
 import { isBlank, pairLines, type Splice, spliced, splicedAll, trimBlankLines, wordsOf } from "./source.js";
 import type { Hunk } from "./unified-diff.js";
@@ -12,8 +14,10 @@ const NEAREST_LINES = 8;
 const MATCHERS = [matchExactly, matchIgnoringSpace, matchWithoutLineNumbers, matchWithinLines];
 
 /** Every place where the hunk's search text is, as the splice that would replace it there. */
-export function findMatches({ path, source }: Draft, hunk: Hunk): Splice[] {
-  if (hunk.search.every(isBlank)) return [];
+export function findMatches({ path, source, original }: Draft, written: Hunk): Splice[] {
+  if (written.search.every(isBlank)) return [];
+  const real = (lines: string[]) => (lines.length === 0 ? [] : unmasked(lines.join("\n"), [original.text]).split("\n"));
+  const hunk = { search: real(written.search), replace: real(written.replace) };
   for (const matcher of MATCHERS) {
     const matches = matcher(source.lines, hunk, path);
     if (matches.length > 0) return matches;
@@ -56,7 +60,8 @@ export function replaceEvery(draft: Draft, hunk: Hunk): void {
 }
 
 export function ambiguousRefusal({ path, source }: Draft, starts: readonly number[]): Refusal {
-  const places = [...new Set(starts)].slice(0, 5).map((start) => numbered(source.lines, start));
+  const lines = shown(source.lines);
+  const places = [...new Set(starts)].slice(0, 5).map((start) => numbered(lines, start));
   const problem = `The search text is in ${path} ${starts.length} times. Add lines around it until it is unique.`;
   return new Refusal("ambiguous", [problem, ...places].join("\n"));
 }
@@ -183,7 +188,8 @@ function matchWithinLines(file: readonly string[], { search, replace }: Hunk): S
 }
 
 /** The stretch of the file that shares most words with the search text, for the model to quote next time. */
-function nearestLines(file: readonly string[], search: readonly string[]): string {
+function nearestLines(lines: readonly string[], search: readonly string[]): string {
+  const file = shown(lines);
   const wanted = trimBlankLines(search)
     .slice(0, NEAREST_LINES)
     .map((line) => wordsOf([line]));
@@ -199,6 +205,10 @@ function nearestLines(file: readonly string[], search: readonly string[]): strin
   if (best.score === 0) return "";
   const indexes = [...file.keys()].slice(best.start, best.start + wanted.length);
   return ` The nearest lines are:\n${indexes.map((index) => numbered(file, index)).join("\n")}`;
+}
+
+function shown(lines: readonly string[]): string[] {
+  return redact(lines.join("\n")).split("\n");
 }
 
 function numbered(lines: readonly string[], index: number): string {

@@ -1,4 +1,4 @@
-import { redact } from "../secrets.js";
+import { blankSecrets, redact } from "../secrets.js";
 import type { Settings } from "../settings/schema.js";
 import { type Backend, type Prompt, ServerOverflow } from "./backend.js";
 import { createCounter } from "./counter.js";
@@ -121,7 +121,7 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
     isConcurrent: baseUrl !== undefined && !backend.takesTurns,
     parameters,
     scorer: scorer && {
-      score: (prefix, text, signal) => scorer.score(redact(prefix), redact(text), signal),
+      score: (prefix, text, signal) => scorer.score(redact(prefix), blankSecrets(text), signal),
       finishLine: (prefix, maxTokens, signal) => scorer.finishLine(redact(prefix), maxTokens, signal),
     },
     get window() {

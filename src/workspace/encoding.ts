@@ -1,53 +1,76 @@
 import { isUtf8 } from "node:buffer";
+import { createRequire } from "node:module";
 import { KeyholeError } from "../errors.js";
 
-/** `latin1` stands for any single-byte or unknown encoding: it maps bytes one to one, so they all come back. */
-type Charset = "utf8" | "utf8-bom" | "utf16le" | "utf16be" | "latin1";
-/** In a `-cr` file every line ends in a bare CR. Its text has LF instead, which is all that parsers count lines by. */
-export type Encoding = Charset | `${Charset}-cr`;
+/** How a file was saved: all that is needed to save it so again. */
+export interface Encoding {
+  name: string;
+  hasBom?: boolean;
+  /** Every line ends in a bare CR. The text has LF instead, which is all that parsers count lines by. */
+  endsInCr?: boolean;
+  /** The name is a guess. Only these characters, which the file holds, and ASCII are sure to be written rightly. */
+  sureOnlyOf?: ReadonlySet<string>;
+  /** Some of the file's bytes would not come back as they were. */
+  isLossy?: boolean;
+}
 
-/** A file's text, other line ends untouched and any BOM left off. `encode(decode(bytes))` gives the same bytes. */
+/** A file's text, other line ends untouched and any BOM left off. */
 export interface Decoded {
   text: string;
   encoding: Encoding;
 }
 
+export const UTF8: Encoding = { name: "utf-8" };
+
+const BOM = "\uFEFF";
+/** Those that source files come in, and that iconv-lite can write. */
+const ENCODINGS = [
+  ...["utf-16", "cp874", "cp932", "cp949", "euc-jp", "gb18030", "big5", "koi8-r", "koi8-u", "cp866"],
+  ...[0, 1, 2, 3, 4, 5, 6, 7, 8].map((digit) => `cp125${digit}`),
+  ...[1, 2, 5, 7, 9, 15].map((part) => `iso-8859-${part}`),
+];
+
+// Nearly every file is UTF-8, so the two libraries are loaded only for one that is not.
+const require = createRequire(import.meta.url);
+const iconv = (): typeof import("iconv-lite") => require("iconv-lite");
+const chardet = (): typeof import("jschardet").chardet => require("jschardet").chardet;
+
 /** Undefined if the bytes are not text. */
 export function decode(bytes: Buffer): Decoded | undefined {
-  const decoded = decodeCharacters(bytes);
-  if (!decoded || decoded.text.includes("\n") || !decoded.text.includes("\r")) return decoded;
-  return { text: decoded.text.replaceAll("\r", "\n"), encoding: `${decoded.encoding}-cr` };
+  const decoded = isUtf8(bytes) ? { text: bytes.toString(), encoding: UTF8 } : decodeDetected(bytes);
+  if (!decoded || decoded.text.slice(0, 8192).includes("\0")) return undefined;
+  const hasBom = decoded.text.startsWith(BOM);
+  const text = decoded.text.slice(hasBom ? 1 : 0);
+  const endsInCr = !text.includes("\n") && text.includes("\r");
+  return { text: endsInCr ? text.replaceAll("\r", "\n") : text, encoding: { ...decoded.encoding, hasBom, endsInCr } };
 }
 
-function decodeCharacters(bytes: Buffer): { text: string; encoding: Charset } | undefined {
-  const mark = bytes.length >= 2 && bytes.length % 2 === 0 ? bytes.readUInt16BE(0) : 0;
-  if (mark === 0xfffe) return { text: bytes.toString("utf16le", 2), encoding: "utf16le" };
-  if (mark === 0xfeff) return { text: Buffer.from(bytes).swap16().toString("utf16le", 2), encoding: "utf16be" };
-  if (bytes.subarray(0, 8192).includes(0)) return undefined;
-  if (!isUtf8(bytes)) return { text: bytes.toString("latin1"), encoding: "latin1" };
-  const text = bytes.toString("utf8");
-  return text.startsWith("\uFEFF") ? { text: text.slice(1), encoding: "utf8-bom" } : { text, encoding: "utf8" };
+function decodeDetected(bytes: Buffer): Decoded | undefined {
+  const { detect, MINIMUM_THRESHOLD } = chardet();
+  const { encoding, confidence } = detect(bytes, { includeEncodings: ENCODINGS, maxBytes: bytes.length });
+  if (encoding === null) return undefined;
+  // The detector's name leaves the order of the bytes to the BOM.
+  const name = encoding === "UTF-16" ? `UTF-16${bytes[0] === 0xfe ? "BE" : "LE"}` : encoding;
+  const text = iconv().decode(bytes, name, { stripBOM: false });
+  const isLossy = !bytes.equals(iconv().encode(text, name));
+  return { text, encoding: { name, isLossy, ...(confidence < MINIMUM_THRESHOLD && { sureOnlyOf: new Set(text) }) } };
 }
 
+/** Refuses, with the cause, what would not read back as this text or would change a byte that the text did not. */
 export function encode({ text, encoding }: Decoded): Buffer {
-  const charset = encoding.replace(/-cr$/, "") as Charset;
-  return encodeCharacters(charset === encoding ? text : text.replaceAll("\n", "\r"), charset);
-}
+  const { name, hasBom, endsInCr, sureOnlyOf, isLossy } = encoding;
+  const saved = (hasBom ? BOM : "") + (endsInCr ? text.replaceAll("\n", "\r") : text);
+  if (name === UTF8.name) return Buffer.from(saved);
 
-function encodeCharacters(text: string, charset: Charset): Buffer {
-  switch (charset) {
-    case "utf8":
-      return Buffer.from(text);
-    case "utf8-bom":
-      return Buffer.from(`\uFEFF${text}`);
-    case "utf16le":
-      return Buffer.from(`\uFEFF${text}`, "utf16le");
-    case "utf16be":
-      return Buffer.from(`\uFEFF${text}`, "utf16le").swap16();
-    case "latin1": {
-      const foreign = /[\u{100}-\u{10FFFF}]/u.exec(text)?.[0];
-      if (foreign) throw new KeyholeError("refused", `The file is not UTF-8 and cannot hold "${foreign}". Escape it.`);
-      return Buffer.from(text, "latin1");
+  const refuse = (why: string) => new KeyholeError("refused", `The file is not UTF-8${why} convert the file to UTF-8.`);
+  if (isLossy) throw refuse(`, and some of its bytes would not survive being saved as ${name}. First`);
+  for (const character of new Set(saved.match(/\P{ASCII}/gu))) {
+    if (iconv().decode(iconv().encode(character, name), name, { stripBOM: false }) !== character) {
+      throw refuse(` but ${name}, which cannot hold "${character}". Escape the character, or`);
+    }
+    if (sureOnlyOf && !sureOnlyOf.has(character)) {
+      throw refuse(`, and holds too little text to tell how it would spell "${character}". Escape the character, or`);
     }
   }
+  return iconv().encode(saved, name);
 }

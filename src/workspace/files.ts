@@ -16,6 +16,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { codeOf } from "../errors.js";
+import { redact } from "../secrets.js";
 import { decode } from "./encoding.js";
 import { isNotebook, sourceText } from "./notebook.js";
 import { holdsKey, isSecret } from "./secrets.js";
@@ -66,9 +67,10 @@ export function readSource(tree: Tree, path: string): string | undefined {
   return text && sourceText(path, text);
 }
 
-/** The lines of `readSource` without their ends; none if the file cannot be read as text. */
+/** The lines of `readSource` without their ends, and with secrets masked; none if the file cannot be read as text. */
 export function readLines(tree: Tree, path: string): string[] {
-  return readSource(tree, path)?.split(/\r?\n/) ?? [];
+  const text = readSource(tree, path);
+  return text === undefined ? [] : redact(text).split(/\r?\n/);
 }
 
 /** Where a write is staged. The name is fixed, so that recovery can clear what a kill left behind. */

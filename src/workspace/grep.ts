@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import { KeyholeError } from "../errors.js";
+import { redact } from "../secrets.js";
 import { MOST_FILE_MB, readLines } from "./files.js";
 import { listFiles, listingFlags } from "./listing.js";
 import { isNotebook } from "./notebook.js";
@@ -17,7 +18,10 @@ export interface Match {
 /** Output past this is cut off; it is far more than any caller shows. */
 const MOST_BYTES = 16 * 2 ** 20;
 const LONGEST_PATTERN = 2000;
-const FLAGS = ["--line-number", "--smart-case", "--max-columns=200", "--max-columns-preview"];
+const COLUMNS = 200;
+/** What ripgrep puts in place of the rest of a long line. */
+const CUT = " [... omitted end of long line]";
+const FLAGS = ["--line-number", "--smart-case", `--max-columns=${COLUMNS}`, "--max-columns-preview"];
 
 /** The lines that match, in the files that Keyhole may read. A pattern that finds none is tried as plain text. */
 export function grep(tree: Tree, pattern: string, within = ""): Match[] {
@@ -31,8 +35,24 @@ export function grep(tree: Tree, pattern: string, within = ""): Match[] {
   };
   const found = find();
   const matches = found.length > 0 ? found : find("--fixed-strings");
-  const keys = [...new Set(matches.map(({ path }) => path))].filter((path) => mayHoldKey(join(tree.root, path)));
-  return matches.filter(({ path }) => !keys.includes(path));
+  const paths = [...new Set(matches.map(({ path }) => path))];
+  const keys = new Set(paths.filter((path) => mayHoldKey(join(tree.root, path))));
+  return asShown(
+    tree,
+    matches.filter(({ path }) => !keys.has(path)),
+  );
+}
+
+/** Masks secrets. It takes the whole file to read a line that was cut, is not UTF-8, or may be part of a private key. */
+function asShown(tree: Tree, matches: readonly Match[]): Match[] {
+  let file: { path: string; lines: string[] } | undefined;
+  return matches.map(({ path, line, text }) => {
+    if (!text.endsWith(CUT) && !/\uFFFD|[A-Za-z\d+/]{40}|[A-Za-z\d+/]=\W*$/.test(text))
+      return { path, line, text: redact(text) };
+    if (file?.path !== path) file = { path, lines: readLines(tree, path) };
+    const whole = file.lines[line - 1] ?? "";
+    return { path, line, text: whole.length > COLUMNS ? whole.slice(0, COLUMNS) + CUT : whole };
+  });
 }
 
 function inFiles(tree: Tree, allowed: ReadonlySet<string>, search: string[]): Match[] {

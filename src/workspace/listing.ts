@@ -4,13 +4,12 @@ import { posix } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import { KeyholeError } from "../errors.js";
 import { STAGING_SUFFIX } from "./files.js";
+import { CLOSED_FOLDERS, INSTALLED_FOLDERS } from "./folders.js";
 import { IGNORE_FILES, topOfIgnores } from "./ignores.js";
 import { isSecret } from "./secrets.js";
-import { STATE_FOLDER, type Tree } from "./tree.js";
+import type { Tree } from "./tree.js";
 
-/** Never part of the tree, whether or not an ignore file says so. */
-export const CLOSED_FOLDERS = [".git", ".hg", ".svn", STATE_FOLDER];
-const INSTALLED_FOLDERS = ["node_modules", "site-packages", "__pycache__", ".venv", ".tox", ".pytest_cache"];
+export { CLOSED_FOLDERS };
 
 /** How ripgrep is to walk a tree. Inside a repository it stops looking for ignore files at that repository's root. */
 export function listingFlags(tree: Tree, mayLookAbove = true): string[] {

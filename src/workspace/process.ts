@@ -3,7 +3,8 @@ import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KeyholeError, messageOf } from "../errors.js";
-import { childEnvironment, knownKeys, redact } from "../secrets.js";
+import { redactingWriter } from "../secrets/stream.js";
+import { childEnvironment, redact } from "../secrets.js";
 import { OutputLog } from "./output-log.js";
 import { confine } from "./sandbox.js";
 
@@ -72,19 +73,11 @@ export function quoteForCmd(text: string): string {
   return text.replace(/[^%]+|^$/g, quoted).replaceAll("%", "^%");
 }
 
-/** The last bytes are held back, since a key may be split between two chunks. Returns what flushes them. */
+/** Returns what flushes the output that is still held back. */
 function copyRedacted(stream: Readable | null, log: OutputLog): () => void {
-  // Latin-1 maps bytes one to one, whatever the output's encoding.
-  const keys = knownKeys().map((key) => Buffer.from(key).toString("latin1"));
-  const held = Math.max(0, ...keys.map(({ length }) => length - 1));
-  let rest = "";
-  stream?.on("data", (chunk: Buffer) => {
-    const text = redact(rest + chunk.toString("latin1"), keys);
-    const safe = Math.max(0, text.length - held);
-    log.write(Buffer.from(text.slice(0, safe), "latin1"));
-    rest = text.slice(safe);
-  });
-  return () => log.write(Buffer.from(rest, "latin1"));
+  const writer = redactingWriter((text) => log.write(Buffer.from(text)));
+  stream?.on("data", writer.write);
+  return writer.end;
 }
 
 async function startShell(command: string, { cwd, env: extra }: CommandOptions): Promise<ChildProcess> {

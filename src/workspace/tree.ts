@@ -2,9 +2,12 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { KeyholeError } from "../errors.js";
+import { watchSecrets } from "../secrets.js";
+import { STATE_FOLDER } from "./folders.js";
+import { secretValues } from "./secret-values.js";
 import { fileIn, refuseCommitted } from "./state-folder.js";
 
-export const STATE_FOLDER = ".keyhole";
+export { STATE_FOLDER };
 
 /** A working tree. Everywhere else, a path is relative to `root` and written with `/`. */
 export interface Tree {
@@ -13,13 +16,14 @@ export interface Tree {
   readonly stateFolder?: string;
 }
 
-/** The tree at `folder`, or with none given, the tree around the current folder. */
+/** The tree at `folder`, or with none given, the tree around the current folder. From now on its secrets are masked. */
 export function openTree(folder?: string): Tree {
-  if (folder === undefined) return { root: rootAround(realpathSync(process.cwd())) };
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+  if (folder !== undefined && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new KeyholeError("input", `${folder} is not a folder. Give --repo the root of a working tree.`);
   }
-  return { root: realpathSync(folder) };
+  const root = folder === undefined ? rootAround(realpathSync(process.cwd())) : realpathSync(folder);
+  watchSecrets(root, () => (existsSync(root) ? secretValues(root) : []));
+  return { root };
 }
 
 function rootAround(start: string): string {

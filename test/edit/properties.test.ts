@@ -22,7 +22,10 @@ const file = fc.record({
     { weight: 1, arbitrary: fc.constant(["\r"]) },
   ),
   finalNewline: fc.boolean(),
-  encoding: fc.constantFrom("utf8", "utf8-bom", "utf16le", "utf16be", "latin1"),
+  encoding: fc.constantFrom(
+    ...["utf-8", "latin1"].map((name) => ({ name })),
+    ...["utf-8", "utf-16le", "utf-16be"].map((name) => ({ name, hasBom: true })),
+  ),
   mode: fc.constantFrom(0o644, 0o755, 0o600, 0o664),
 });
 

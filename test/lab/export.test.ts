@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { scrub } from "../../src/lab/export/scrub.js";
 import { keyhole } from "../support/cli.js";
 import { lead } from "../support/model.js";
 import { doubleAs, makeShop, PRICES } from "../support/shop.js";
@@ -11,24 +10,17 @@ test("an episode is one conversation, without refused replies or secrets, until 
   const good = ["open src/prices.js", `edit double\n${doubleAs("amount * 2")}`];
   const run = await lead(tree, "Fix double.", [good[0], "Let me think.", "open nowhere", good[1], "done Fixed."]);
   expect(run.status).toBe("verified");
-  expect(run.prompts.join()).toContain(TOKEN);
+  expect(run.prompts.join()).toContain("[secret:");
 
   expect(await keyhole(tree, ["export", "--out", "train.jsonl"])).toMatchObject({ exitCode: 0, runs: 1, examples: 1 });
   const { messages } = JSON.parse(tree.read("train.jsonl"));
   expect(messages.map(({ role }) => role).join(" ")).toBe("system user assistant user assistant");
   expect(messages.slice(0, 2).map(({ content }) => content)).toEqual(
-    run.requests[0].messages.map(({ content }) => scrub(content)),
+    run.requests[0].messages.map(({ content }) => content),
   );
   expect([messages[2].content, messages[4].content]).toEqual(good);
   expect(tree.read("train.jsonl")).not.toContain(TOKEN);
 
   await keyhole(tree, ["undo"]);
   expect(await keyhole(tree, ["export"])).toMatchObject({ exitCode: 1, runs: 0 });
-});
-
-test("credentials are told by their form, and code is left alone", () => {
-  const key = "-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----";
-  expect(scrub(`${key} postgres://me:hunter2@db/x`)).toBe("[secret] postgres://me:[secret]@db/x");
-  const code = "npm_config_registry_of_the_whole_project = risk-free-rate-of-the-whole-year";
-  expect(scrub(code)).toBe(code);
 });

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { keyhole, start } from "../support/cli.js";
-import { fence, lead, startResponder } from "../support/model.js";
-import { doubleAs, makeShop, nodeTests, PRICES, scriptedModel } from "../support/shop.js";
+import { fence, startResponder } from "../support/model.js";
+import { doubleAs, makeShop, nodeTests, scriptedModel } from "../support/shop.js";
 
 const KEY = "made-up-key-0123456789";
 const ESCAPES = "\x1b]0;title\x07\x1b[2J\u009b2J\u202e";
@@ -28,23 +28,12 @@ test("an API key reaches its server's header, and no prompt, log or stored step"
   ]);
 
   const sent = JSON.stringify(server.requests.map(({ body }) => body));
-  expect(sent).toContain(`apiKey\\":\\"${"*".repeat(KEY.length)}`);
+  expect(sent).toContain(`apiKey\\":\\"[secret:apiKey]`);
   expect(server.requests.at(-1).headers.authorization).toBe(`Bearer ${KEY}`);
   const stored = readdirSync(join(tree.root, ".keyhole"), { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"));
   expect([sent, JSON.stringify(report), ...stored].findIndex((text) => text.includes(KEY))).toBe(-1);
-});
-
-test("a model cannot write the mask over a key in the source", async () => {
-  const source = PRICES.replace("{\n", `{\n  log("${KEY}");\n`);
-  const tree = makeShop({ "src/prices.js": source });
-  const masked = doubleAs("amount * 2").replace("{\n", `{\n  log("${"*".repeat(KEY.length)}");\n`);
-  const { prompts } = await lead(tree, "Fix double", [`edit double\n${masked}`, "done"], ["--max-steps", "2"], {
-    env: { KEYHOLE_API_KEY: KEY },
-  });
-  expect(prompts[1]).toContain("holds an API key");
-  expect(tree.read("src/prices.js")).toBe(source);
 });
 
 test.skipIf(process.platform === "win32")(

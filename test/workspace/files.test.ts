@@ -69,18 +69,21 @@ test("the policy lets through only what the listing would show, or a new file", 
   }
 });
 
-test("whatever decodes encodes to the same bytes", () => {
+test("whatever decodes encodes to the same bytes, or is refused", () => {
   const marks = fc.constantFrom([], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff]);
   const body = fc.oneof(
-    fc.uint8Array({ min: 1 }),
+    fc.uint8Array({ min: 32 }),
     fc.string({ unit: "grapheme" }).map((text) => Buffer.from(text.replaceAll("\0", ""))),
   );
   fc.assert(
     fc.property(marks, body, (mark, rest) => {
       const bytes = Buffer.from([...mark, ...rest]);
-      expect(encode(decode(bytes))).toEqual(bytes);
+      const decoded = decode(bytes);
+      fc.pre(decoded !== undefined);
+      if (decoded.encoding.isLossy) expect(() => encode(decoded)).toThrow("would not survive");
+      else expect(encode(decoded)).toEqual(bytes);
     }),
-    { seed: 1 },
+    { seed: 1, numRuns: 300 },
   );
 });
 

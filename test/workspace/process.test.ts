@@ -50,7 +50,7 @@ test("a key reaches no child under another name, and no log when it is printed i
   vi.stubEnv("HEADER", "Bearer made-up-key");
   const tree = makeTree({ one: "a made-", two: "up-key b" });
   const { output } = await run(tree, 'printf "[$HEADER]"; cat one; sleep 0.1; cat two');
-  expect(output).toBe("[]a *********** b");
+  expect(output).toBe("[]a [secret:KEYHOLE_API_KEY] b");
   expect(tree.read("logs/log")).toContain(output);
 });
 

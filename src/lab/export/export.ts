@@ -3,11 +3,11 @@ import { KeyholeError } from "../../errors.js";
 import { withMemory } from "../../memory/memory.js";
 import { runFile } from "../../memory/run-log.js";
 import { listRuns } from "../../memory/runs.js";
+import { redact } from "../../secrets.js";
 import type { Tree } from "../../workspace/tree.js";
 import { FILES, storedRows } from "../bench/results.js";
 import { readRunEvents } from "../run-events.js";
 import { conversationsOf, type Turn } from "./examples.js";
-import { scrub } from "./scrub.js";
 
 /** The event logs of a tree's verified runs, oldest first. One that was undone is no longer verified. */
 export function logsOfTree(tree: Tree, warn: (text: string) => void): Promise<string[]> {
@@ -32,6 +32,6 @@ export function logsOfBench(out: string): string[] {
 export function examplesOf(logs: string[]): { messages: Turn[] }[] {
   const examples = logs
     .flatMap((log) => conversationsOf(readRunEvents(log)))
-    .map((turns) => ({ messages: turns.map((turn) => ({ ...turn, content: scrub(turn.content) })) }));
+    .map((turns) => ({ messages: turns.map((turn) => ({ ...turn, content: redact(turn.content) })) }));
   return [...new Map(examples.map((example) => [JSON.stringify(example), example])).values()];
 }
