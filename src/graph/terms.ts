@@ -2,7 +2,7 @@ import type { ParsedSymbol, SymbolKind } from "./symbol.js";
 import { type Term, termsOf } from "./words.js";
 
 /** Raise this with any change to the layout below or to how words become terms. */
-export const TERMS_FORMAT = 1;
+export const TERMS_FORMAT = 2;
 
 export const SYMBOL_KINDS = [
   "module",

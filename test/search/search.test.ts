@@ -42,8 +42,8 @@ def test_renewing_a_loan(member):
   "config/service.yaml": "retention_quota: 12\n",
 };
 
-async function ranked(query, options = {}) {
-  const graph = openGraph(makeTree(LIBRARY));
+async function ranked(query, options = {}, files = LIBRARY) {
+  const graph = openGraph(makeTree(files));
   onTestFinished(() => graph.close());
   await graph.refresh();
   return search(graph, typeof query === "string" ? { task: query } : query, options);
@@ -68,6 +68,26 @@ test.each([
   ["test_renewing_a_loan", "tests/test_loans.py"],
 ])("finds %s outside the source", async (task, path) => {
   expect((await ranked(task))[0].path).toBe(path);
+});
+
+const UNSPACED = {
+  "mail.py": `def a():\n    # ${"首先".repeat(40)}给用户发送邮件\n    pass\ndef b():\n    # 计算增值税并调用roundPrice函数\n    pass\n`,
+  "stock.js":
+    "function c() {\n  // 倉庫の在庫数をサーバーで確認する\n}\nfunction d() {\n  // 사용자에게 알림을 보낸다\n}\n",
+  "pay.rb": "def e\n  # ตรวจสอบการชำระเงินของลูกค้า\nend\n",
+};
+
+test.each([
+  ["邮件", "a"],
+  ["为什么没有发送邮件？", "a"],
+  ["税", "b"],
+  ["roundPrice", "b"],
+  ["在庫", "c"],
+  ["ｻｰﾊﾞｰ", "c"],
+  ["알림", "d"],
+  ["ชำระเงิน", "e"],
+])("finds %s in text that has no spaces around it", async (task, name) => {
+  expect((await ranked(task, {}, UNSPACED))[0].name).toBe(name);
 });
 
 test("words that are nowhere, and query syntax, find nothing and break nothing", async () => {
