@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { parseSymbols } from "../../src/graph/parse.js";
 import { edgesIn } from "./support.js";
 
 test("methods are found in and out of their class, through namespaces, bases and pointers", async () => {
@@ -41,5 +42,26 @@ TEST(Shapes, Move) { move(1); }
     "shape.cpp::geo.Square.area calls shape.h::Shape.area",
     "shape.cpp::geo.Square.area overrides shape.h::Shape.area",
     "shape.h::Square extends shape.h::Shape",
+  ]);
+});
+
+test.each([
+  "class DLLEXPORT Widget",
+  "class\n  API(ui) Q_DECL_DEPRECATED\n  Widget final",
+  "struct UI_API Widget : public Base",
+  "struct DLLEXPORT Widget",
+  "class ui_export Widget",
+  "template <class T> class DLLEXPORT Widget",
+])("%j is a class, with its methods", async (head) => {
+  const symbols = await parseSymbols("widget.h", `${head} {\n  int size;\n  void draw() {}\n};\n`);
+  expect(symbols.slice(1).map(({ kind, name }) => `${kind} ${name}`)).toEqual(["class Widget", "method Widget.draw"]);
+});
+
+test("a type in capitals is not taken for a macro", async () => {
+  const symbols = await parseSymbols("a.cpp", "struct STATS total { 0 };\nstruct STATS last;\nclass URL final {};\n");
+  expect(symbols.slice(1).map(({ kind, name }) => `${kind} ${name}`)).toEqual([
+    "constant total",
+    "constant last",
+    "class URL",
   ]);
 });

@@ -2,8 +2,12 @@ import { blank, words } from "../language.js";
 
 /** Each half of an `extern "C"` block for C++ readers. Its braces do not nest with the conditionals. */
 const LINKAGE_GUARD = /^#[ \t]*if.*__cplusplus.*\r?\n\s*(extern\s+"C"\s*\{|\}).*\r?\n\s*#[ \t]*endif/gm;
-/** As in `class MY_API Widget {`. */
-const EXPORT_MACRO = /(?<=\b(?:class|struct) )[A-Z][A-Z\d]*_[A-Z\d_]+(?= +(?!final\b)[A-Z]\w*\s*(?:final\s*)?[:{])/g;
+/**
+ * As in `class DLLEXPORT Widget {` and `class API(x) DEPRECATED widget : Base {`. In C's `struct STATS all { 0 };` the
+ * word in capitals is the type, so the body must start as one of a class does.
+ */
+const EXPORT_MACROS =
+  /\b(class|struct|union)((?:\s+(?:_*[A-Z][A-Z\d_]+|\w+_(?:[Aa]pi|[Ee]xport)|\w+(?:API|Export))(?:\([^()\n]*\))?){1,4})(?=\s+(?!final\b)\w+(?:::\w+)*(?:<[^;{}]{0,200}>)?\s*(?:final\s*)?(?::(?!:)|\{(?![^;{}]*\}\s*;)|(?<=\bclass\b[^;{}]{0,200})[{;]))/g;
 
 const CPP_KEYWORDS = new RegExp(
   `\\b(${words(`and catch class compl concept decltype delete explicit export friend mutable namespace new noexcept not
@@ -12,9 +16,10 @@ const CPP_KEYWORDS = new RegExp(
 );
 const COMMENTS_AND_STRINGS = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\\n])*"/g;
 const ONLY_IN_CPP =
-  /\w::[\w~]|\b(class|namespace)\s+\w+[\w\s]*[:{;]|\btemplate\s*<|\b(public|private|protected):|\busing\s+\w|\bvirtual\s+[\w~]|\boperator\s*[^\w\s,;)]+\s*\(|\bnew\s+\w/;
+  /\w::[\w~]|\b(class|namespace)\s+\w[\w\s()]{0,200}[:{;]|\btemplate\s*<|\b(public|private|protected):|\busing\s+\w|\bvirtual\s+[\w~]|\boperator\s*[^\w\s,;)]+\s*\(|\bnew\s+\w/;
 
-export const prepareCpp = (text: string): string => text.replace(LINKAGE_GUARD, blank).replace(EXPORT_MACRO, blank);
+export const prepareCpp = (text: string): string =>
+  text.replace(LINKAGE_GUARD, blank).replace(EXPORT_MACROS, (_, keyword, macros) => keyword + blank(macros));
 
 /** C is read with the grammar of C++, to which names such as `new` and `class` must not look like keywords. */
 export const prepareC = (text: string): string => prepareCpp(text).replace(CPP_KEYWORDS, (word) => `_${word.slice(1)}`);
