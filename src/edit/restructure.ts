@@ -1,4 +1,5 @@
 import type { Graph } from "../graph/graph.js";
+import { linesToRename } from "../graph/parse.js";
 import type { CodeSymbol } from "../graph/symbol.js";
 import { usersOf } from "../graph/users.js";
 import { lastName } from "./definitions.js";
@@ -37,14 +38,18 @@ export function proposeRename(graph: Graph, symbol: CodeSymbol, name: string, op
     const drafts = createDrafts(graph.tree, options);
     for (const path of new Set(places.map(({ path }) => path))) {
       const draft = drafts.open(path);
-      for (const [at, line] of draft.source.lines.entries()) {
+      const { lines, code } = await linesToRename(path, draft.source.lines, old);
+      for (const [at, line] of code.entries()) {
         const owner = line.includes(old) ? graph.symbolAt(path, at + 1) : undefined;
         // Imports and lists of exports belong to no symbol but the file.
         const isListing = (owner?.kind === "module" || owner?.name === "__all__") && symbol.kind !== "method";
         if (!owner || !(ids.has(owner.id) || isListing)) continue;
-        const renamed = line.replace(wordPattern(old), (word, index: number) =>
-          isUse(symbol, line, index, isListing) ? name : word,
-        );
+        let renamed = lines[at] ?? line;
+        const inTemplate = renamed !== line;
+        for (const { index } of [...line.matchAll(wordPattern(old))].reverse()) {
+          if (isUse(symbol, line, index, isListing, inTemplate))
+            renamed = renamed.slice(0, index) + name + renamed.slice(index + old.length);
+        }
         draft.source = spliced(draft.source, { start: at, count: 1, lines: [renamed] });
       }
     }
@@ -53,13 +58,21 @@ export function proposeRename(graph: Graph, symbol: CodeSymbol, name: string, op
 }
 
 /** A word in a module's path or in a sentence is no use of the symbol, nor is a variable that shares a method's name. */
-function isUse({ kind, name }: CodeSymbol, line: string, index: number, isListing: boolean): boolean {
+function isUse(
+  { kind, name }: CodeSymbol,
+  line: string,
+  index: number,
+  isListing: boolean,
+  inTemplate: boolean,
+): boolean {
   const [before, after] = [line.slice(0, index), line.slice(index + lastName(name).length)];
   if (/[/\\]$|^\s*from\s+[\w.]*$/.test(before) || /^[/\\]/.test(after)) return false;
   const isQuoted = /["'`]/.test(withoutQuoted(before));
   const isListed = isListing && /["']$/.test(before) && /^["']/.test(after);
-  if (isQuoted && !isListed && !/[{.]$/.test(before) && !after.startsWith("(")) return false;
-  return kind !== "method" || /(\.|::|->)$/.test(before) || /^\s*[(<]/.test(after) || /\bdef\s+$/.test(before);
+  if (isQuoted && !isListed && !/([{.]|\$\()$/.test(before) && !after.startsWith("(")) return false;
+  return (
+    kind !== "method" || inTemplate || /(\.|::|->)$/.test(before) || /^\s*[(<]/.test(after) || /\bdef\s+$/.test(before)
+  );
 }
 
 /** Moves a file, byte for byte and with its mode. */

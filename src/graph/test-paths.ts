@@ -5,7 +5,7 @@ const COLLECTED_FOLDER = /(^|\/)__tests__\/.*\.[cm]?[jt]sx?$|(^|\/)test\/[^/]+\.
 
 const SUPPORT_NAME = /^conftest\.py$|^(spec|test|rails)_helper\.rb$|\.snap$/;
 const SUPPORT_FOLDER =
-  /(^|\/)(tests|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|e2e|\w+[_-]tests|[\w.]+\.\w*Tests?|Tests)\/|^(test|spec|testing)\/|(^|\/)src\/(test|it|androidTest)\//;
+  /(^|\/)(tests|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|e2e|\w+[_-]tests|[\w.]+\.\w*Tests?|Tests)\/|^(test|spec|testing)\/|(^|\/)src\/(test|it|[a-z]\w*Test)\//;
 /** Further down, `test/` in a Python package is a library for writing tests, as `django/test` is. */
 const NESTED_TEST_FOLDER = /\/test\/.*(?<!\.pyi?)$|\/spec\/.*\.rb$/;
 

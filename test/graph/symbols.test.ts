@@ -47,6 +47,26 @@ test.each([
     "<?php\nnamespace N;\n#[Entity]\nclass A {\nconst MAX = 1;\nfunction run() {}\n}\n",
     ["class A 3-7", "constant A.MAX 5-5", "method A.run 6-6"],
   ],
+  [
+    "a.swift",
+    "@MainActor\nfinal class A {\nvar n: Int { 1 }\ninit() {}\n}\nextension A {\nfunc run() {}\n}\nlet limit = 1\n",
+    ["class A 1-5", "method A.n 3-3", "method A.init 4-4", "method A.run 7-7", "constant limit 9-9"],
+  ],
+  [
+    "a.dart",
+    "const max = 1;\n@immutable\nclass A {\nA.empty();\n@override\nint run() {\nreturn 1;\n}\n}\nvoid main() =>\nA();\n",
+    ["constant max 1-1", "class A 2-9", "method A.empty 4-4", "method A.run 5-8", "function main 10-11"],
+  ],
+  [
+    "a.scala",
+    "package p\ntrait T { def run(): Int }\nobject A:\n  val Max = 1\n  @inline\n  def run() = 1\n",
+    ["interface T 2-2", "method T.run 2-2", "class A 3-6", "constant A.Max 4-4", "method A.run 5-6"],
+  ],
+  [
+    "a.lua",
+    'local b = require("b")\nlocal M = {}\nfunction M:run()\nend\nM.stop = function() end\nlocal function f() end\n',
+    ["constant M 2-2", "method M.run 3-4", "function M.stop 5-5", "function f 6-6"],
+  ],
 ])("the symbols of %s have qualified names, and lines that include their attributes", async (path, text, expected) => {
   expect(await outline(path, text)).toEqual(expected);
 });

@@ -68,7 +68,7 @@ function placesOf(reader: Reader, names: Localizer): Outline["places"] {
     const slots = [...(place.slots ?? [])]
       .map(([slot, bindings]): [string, Chain[]] => [slot, chainsOf(slot, bindings)])
       // A member of unknown value still hides one of the same name further out.
-      .filter(([slot, chains]) => chains.length > 0 || isName(slot));
+      .filter(([slot, chains]) => chains.length > 0 || isName(slot) || slot === Slot.receiver);
     const outer = place.hasMembers ? outerPlace(place, classesCount) : ownerOfOverload(place);
     if (outer) slots.push([Slot.outer, [placeAt(outer.key)]]);
     if (slots.length > 0) places.push([place.key, slots]);

@@ -14,11 +14,12 @@ export async function extractFacts(path: string, text: string): Promise<Facts> {
   const entry = entryFor(path);
   if (entry) {
     const language = await entry.load();
-    const facts = await withSyntaxTree(entry, text, (root, query) =>
-      isMostlyErrors(root) || isAllForeign(root, text)
-        ? undefined
-        : readCode(new Reader(path, text, language, isTestPath(path)), handlersFor(language), root, query()),
-    ).catch((error) => {
+    const facts = await withSyntaxTree(entry, text, (root, query) => {
+      if (isMostlyErrors(root)) return undefined;
+      const facts = readCode(new Reader(path, text, language, isTestPath(path)), handlersFor(language), root, query());
+      // `prepare` leaves nothing of a notebook in R, or of a component that is only markup.
+      return root.childCount > 0 ? facts : { ...facts, symbols: sectionsOf(path, text) };
+    }).catch((error) => {
       // Code nested deeply enough to overflow the stack.
       if (!(error instanceof RangeError)) throw error;
     });
@@ -32,9 +33,6 @@ function isMostlyErrors(root: Node): boolean {
   const errors = root.isError ? [root] : root.children.filter((child) => child.isError);
   return errors.reduce((sum, node) => sum + node.endIndex - node.startIndex, 0) > root.endIndex / 2;
 }
-
-/** `prepare` left nothing of the text, as of a notebook in R. */
-const isAllForeign = (root: Node, text: string) => root.childCount === 0 && text.trim() !== "";
 
 function readCode(reader: Reader, handlers: Record<string, Handler>, root: Node, query: Query): Facts {
   // Each pattern ends at its one capture, so matches come in source order, outer nodes first.

@@ -30,6 +30,8 @@ export const Slot = {
   outer: "%outer",
   /** `MIN MAX TYPE…`: how many arguments a function takes, and their types' names. It tells overloads apart. */
   arity: "%arity",
+  /** The type on which an extension function is called. */
+  receiver: "%receiver",
   /** Bases whose members come before those of the others, as those of a trait or an included module do. */
   mixins: "%mixins",
   /** The namespace that pools the members of a class that is declared in parts. */
@@ -39,6 +41,9 @@ export const Slot = {
   /** Where interfaces are implemented unsaid: a method's parameter and result types, or an interface's method names. */
   shape: "%shape",
 } as const;
+
+/** The name under which a module holds the extension functions that are declared inside its classes and functions. */
+export const asMemberExtension = (name: string) => `.${name}`;
 
 /** The slots that the parts of a class have in common. */
 export const isPooled = (slot: string) => isName(slot) || slot === Slot.bases || slot === Slot.mixins;

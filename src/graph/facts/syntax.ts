@@ -8,13 +8,20 @@ import type { Language as Grammar, Node, Parser, Query } from "web-tree-sitter";
 export interface Parsable {
   /** A WebAssembly file in a package. */
   grammar: string;
+  /** See `compileUnoptimized`. */
+  hasHugeLexer?: boolean;
   /** Files in `assets/queries/`, joined into one query. */
   queries: string[];
+  /** For a text that says that it is in another dialect. */
+  variant?(text: string): Pick<Parsable, "grammar" | "queries"> | undefined;
   load(): Promise<{
     /** The text as the grammar should see it, with every offset kept. */
     prepare?(text: string): string;
   }>;
 }
+
+/** Node has it, and only the browser's types declare it. */
+declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
 
 interface Syntax {
   parser: Parser;
@@ -42,6 +49,29 @@ async function withLateOptimization<Result>(load: () => Promise<Result>): Promis
   }
 }
 
+/** By grammar. The flags below hold for the whole process, so the main thread compiles these and lends them to workers. */
+export const unoptimizedModules = new Map<string, object>();
+const OPTIMIZING_FLAGS = ["wasm-dynamic-tiering", "wasm-tier-up", "wasm-lazy-compilation"];
+
+/**
+ * A grammar's lexer is one function. To optimize the largest, V8 takes from 500 MB to 2 GB, and they parse hardly any
+ * faster for it. This compiles a grammar once, with the baseline compiler alone.
+ */
+export function compileUnoptimized(grammar: string): object {
+  const known = unoptimizedModules.get(grammar);
+  if (known) return known;
+  for (const flag of OPTIMIZING_FLAGS) setFlagsFromString(`--no-${flag}`);
+  try {
+    const module = new WebAssembly.Module(readGrammar(grammar));
+    unoptimizedModules.set(grammar, module);
+    return module;
+  } finally {
+    for (const flag of OPTIMIZING_FLAGS) setFlagsFromString(`--${flag}`);
+  }
+}
+
+const readGrammar = (grammar: string) => readFileSync(createRequire(import.meta.url).resolve(grammar));
+
 async function loadRuntime(fresh?: typeof import("web-tree-sitter")) {
   const treeSitter = fresh ?? (await import("web-tree-sitter"));
   // Emscripten turns the object that holds its options into its module.
@@ -67,11 +97,12 @@ function shortenIntegerAccess(memory: Memory): void {
     type === "i32" ? memory.HEAP_DATA_VIEW.setInt32(address, value, true) : setValue(address, value, type);
 }
 
-async function loadSyntax(file: string): Promise<Syntax> {
+async function loadSyntax(file: string, hasHugeLexer = false): Promise<Syntax> {
   runtime ??= loadRuntime();
   const { Language, Parser, Query } = await runtime;
-  const wasm = readFileSync(createRequire(import.meta.url).resolve(file));
-  const grammar: Grammar = await withLateOptimization(() => Language.load(wasm));
+  const grammar: Grammar = hasHugeLexer
+    ? Language.loadSync(compileUnoptimized(file))
+    : await withLateOptimization(() => Language.load(readGrammar(file)));
   const queries = new Map<string, Query>();
   return {
     parser: new Parser().setLanguage(grammar),
@@ -83,10 +114,13 @@ async function loadSyntax(file: string): Promise<Syntax> {
   };
 }
 
-function syntaxOf({ grammar }: Parsable): Promise<Syntax> {
-  const syntax = loaded.get(grammar) ?? loadSyntax(grammar);
+/** The parser and the query for a text, and the text as they should see it. */
+async function syntaxFor(entry: Parsable, text: string) {
+  const { grammar, queries } = entry.variant?.(text) ?? entry;
+  const syntax = loaded.get(grammar) ?? loadSyntax(grammar, entry.hasHugeLexer);
   loaded.set(grammar, syntax);
-  return syntax;
+  const { parser, query } = await syntax;
+  return { parser, query: () => query(queries), prepared: (await entry.load()).prepare?.(text) ?? text };
 }
 
 function readQuery(name: string): string {
@@ -99,13 +133,12 @@ export async function withSyntaxTree<Result>(
   text: string,
   read: (root: Node, query: () => Query) => Result,
 ): Promise<Result> {
-  const { parser, query } = await syntaxOf(entry);
-  const prepared = (await entry.load()).prepare?.(text) ?? text;
+  const { parser, query, prepared } = await syntaxFor(entry, text);
   return guarded(() => {
     const tree = parser.parse(prepared);
     if (!tree) throw new Error(`${entry.grammar} gave no tree.`);
     try {
-      return read(tree.rootNode, () => query(entry.queries));
+      return read(tree.rootNode, query);
     } finally {
       tree.delete();
     }
@@ -114,14 +147,14 @@ export async function withSyntaxTree<Result>(
 
 /** Whether the parser gets through a text with at most this much processor time after its first error. */
 export async function recoversWithin(entry: Parsable, text: string, milliseconds: number): Promise<boolean> {
-  const { parser } = await syntaxOf(entry);
+  const { parser, prepared } = await syntaxFor(entry, text);
   let firstError: NodeJS.CpuUsage | undefined;
   const progressCallback = ({ hasError }: { hasError: boolean }) => {
     if (hasError) firstError ??= process.cpuUsage();
     return firstError !== undefined && process.cpuUsage(firstError).user > 1000 * milliseconds;
   };
   return guarded(() => {
-    const tree = parser.parse(text, null, { progressCallback });
+    const tree = parser.parse(prepared, null, { progressCallback });
     // A parser that was stopped would otherwise take up the same text again.
     parser.reset();
     tree?.delete();
@@ -161,3 +194,15 @@ export const childOfType = (node: Node | null | undefined, type: string): Node |
 /** Named children, without comments. */
 export const childrenOf = (node: Node | null | undefined): Node[] =>
   node?.namedChildren.filter((child) => !child.isExtra) ?? [];
+
+/** The siblings of a type that stand just before a node, comments aside, as a Rust item's attributes do. In order. */
+export function leadingOf(node: Node, type: string): Node[] {
+  const leading: Node[] = [];
+  for (
+    let before = node.previousNamedSibling;
+    before?.type === type || before?.isExtra;
+    before = before.previousNamedSibling
+  )
+    if (!before.isExtra) leading.push(before);
+  return leading.reverse();
+}

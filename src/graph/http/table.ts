@@ -16,7 +16,7 @@ export interface FrameworkEntry {
   load(): Promise<Framework>;
 }
 
-const SCRIPTS = ["javascript", "typescript", "tsx"];
+const SCRIPTS = ["javascript", "typescript", "tsx", "vue", "svelte", "astro"];
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"), "g");
 
 export const FRAMEWORKS: FrameworkEntry[] = [

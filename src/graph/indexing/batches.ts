@@ -1,5 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Tree } from "../../workspace/tree.js";
+import { compileUnoptimized, unoptimizedModules } from "../facts/syntax.js";
+import { entryFor } from "../languages/table.js";
 import loadFiles, { type Loaded, MAX_FILE_BYTES } from "./load.js";
 import type { Suspect } from "./scan.js";
 
@@ -27,12 +29,14 @@ export async function* loadInBatches({ root }: Tree, suspects: Suspect[]): Async
     return;
   }
 
+  for (const entry of new Set(suspects.map(({ path }) => entryFor(path))))
+    if (entry?.hasHugeLexer) compileUnoptimized(entry.grammar);
   const { Tinypool } = await import("tinypool");
   const pool = new Tinypool({ filename: WORKER.href, minThreads: workers, maxThreads: workers, execArgv: [] });
   const running: Promise<Loaded[]>[] = [];
   try {
     for (const batch of batches) {
-      const result = pool.run({ root, suspects: batch });
+      const result = pool.run({ root, suspects: batch, modules: unoptimizedModules });
       // Its failure is raised when its turn comes, or not at all if the refresh has ended by then.
       result.catch(() => {});
       // Only a few batches run ahead of the writer, which bounds memory.

@@ -7,6 +7,7 @@ import { isNotebook, sourceText } from "../../workspace/notebook.js";
 import { holdsKey } from "../../workspace/secrets.js";
 import { extractFacts } from "../facts/extract.js";
 import type { FileSymbol } from "../facts/facts.js";
+import { unoptimizedModules } from "../facts/syntax.js";
 import { frameworksIn } from "../http/table.js";
 import { entryFor } from "../languages/table.js";
 import { packTerms } from "../terms.js";
@@ -33,8 +34,16 @@ export const MAX_FILE_BYTES = 2 ** 20;
 const MINIFIED_NAME = /[.-]min\.(m?js|css)$|\.(m?js|css|d\.ts)\.map$/;
 const MINIFIED_LINE_LENGTH = 500;
 
+interface Batch {
+  root: string;
+  suspects: Suspect[];
+  /** The grammars that the main thread has compiled for a worker. */
+  modules?: typeof unoptimizedModules;
+}
+
 /** Runs in a worker, or in line for a small refresh. */
-export default async function loadFiles({ root, suspects }: { root: string; suspects: Suspect[] }): Promise<Loaded[]> {
+export default async function loadFiles({ root, suspects, modules }: Batch): Promise<Loaded[]> {
+  for (const [grammar, module] of modules ?? []) unoptimizedModules.set(grammar, module);
   const loaded: Loaded[] = [];
   for (const suspect of suspects) loaded.push(await loadFile(root, suspect));
   return loaded;

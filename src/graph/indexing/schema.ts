@@ -3,7 +3,7 @@ import type { EdgeKind } from "../symbol.js";
 import { TERMS_FORMAT } from "../terms.js";
 
 /** Raise this with any change to the tables, or to what is extracted or how it is resolved. */
-const INDEX_FORMAT = 6;
+const INDEX_FORMAT = 7;
 
 export const INDEX_VERSION = (INDEX_FORMAT * 1000 + TERMS_FORMAT) * 100 + LANGUAGES.length;
 

@@ -18,7 +18,7 @@ export function declare(kind: SymbolKind, node: Node, reader: Reader, details: P
 /** `@Name(…)`, `[Name]` and `#[Name]` at the start of a declaration. */
 const ATTRIBUTES = /^(\s*(@(?!interface\b)[\w.]+(\((?:[^()]|\([^()]*\))*\))?|#?\[(?:[^[\]]|\[[^[\]]*\])*\]))+/;
 
-const withoutAttributes = (header: string) => header.replace(ATTRIBUTES, "");
+export const withoutAttributes = (header: string): string => header.replace(ATTRIBUTES, "");
 
 /** Defines a constant, a variable at the top of a file, or another name for a type. */
 export function declareValue(
@@ -33,6 +33,10 @@ export function declareValue(
   reader.set(scope, Slot.value, value);
   return scope;
 }
+
+/** What a function that is defined here is. */
+export const functionKind = ({ scope, module }: Reader): SymbolKind =>
+  scope.hasMembers && scope !== module ? "method" : "function";
 
 export interface Parameter {
   /** As written. */

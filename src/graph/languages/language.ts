@@ -28,10 +28,16 @@ export interface Language extends ReadingRules {
   isImport(node: Node): boolean;
   /** The text as the grammar should see it, with every offset kept. */
   prepare?(text: string): string;
+  /** For code in markup: the text with `<A {name} />` and its kin written in full, as `<A name={name} />`. */
+  spellOut?(text: string, name: string): string;
   /** Nodes that the grammar accepts and the language does not. */
   misplaced?(root: Node, text: string): Node[];
   /** A bare name finds only what is declared in the file, or in one that it reaches by `Slot.includes`. */
   needsInclude?: boolean;
+  /** `value.name()` may call a function in scope that has a `Slot.receiver`, if the value has no such member. */
+  extensionFunctions?: boolean;
+  /** Any file may have been loaded, so a call of a name that is not in scope is guessed, as a method's is. */
+  globalFunctions?: boolean;
   /** Of two inherited members, the one fewer steps away wins, whatever the order of the bases. */
   nearestBaseWins?: boolean;
   /** The name under which a class itself holds a member, if that differs from its instances' name for it. */

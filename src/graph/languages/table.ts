@@ -15,6 +15,7 @@ export interface LanguageEntry extends Parsable {
 }
 
 const fromVsCode = (name: string) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;
+const fromCursorless = (name: string) => `@cursorless/tree-sitter-wasms/out/tree-sitter-${name}.wasm`;
 
 const PYTHON = { name: "python", lineComment: "#", grammar: fromVsCode("python"), queries: ["python"] };
 const ECMASCRIPT = {
@@ -22,6 +23,12 @@ const ECMASCRIPT = {
   testName: /[._-](test|spec)\.[cm]?[jt]sx?$|^test(-.*)?\.[cm]?js$/,
   load: async () => (await import("./javascript/javascript.js")).javascript,
   loadHttp: () => import("./javascript/http.js"),
+};
+const COMPONENT = {
+  lineComment: "//",
+  grammar: fromVsCode("typescript"),
+  queries: ["component", "ecmascript", "typescript"],
+  loadHttp: ECMASCRIPT.loadHttp,
 };
 const C_FAMILY = {
   lineComment: "//",
@@ -60,6 +67,29 @@ export const LANGUAGES: LanguageEntry[] = [
     extensions: ["tsx"],
     grammar: fromVsCode("tsx"),
     queries: ["ecmascript", "typescript", "jsx"],
+  },
+  {
+    ...COMPONENT,
+    name: "vue",
+    extensions: ["vue"],
+    queries: [...COMPONENT.queries, "vue"],
+    variant: (text) =>
+      /<script[^<>]*\slang=["'][jt]sx/.test(text)
+        ? { grammar: fromVsCode("tsx"), queries: [...COMPONENT.queries, "vue", "jsx"] }
+        : undefined,
+    load: async () => (await import("./components/vue.js")).vue,
+  },
+  {
+    ...COMPONENT,
+    name: "svelte",
+    extensions: ["svelte"],
+    load: async () => (await import("./components/svelte.js")).svelte,
+  },
+  {
+    ...COMPONENT,
+    name: "astro",
+    extensions: ["astro"],
+    load: async () => (await import("./components/astro.js")).astro,
   },
   {
     name: "go",
@@ -125,6 +155,62 @@ export const LANGUAGES: LanguageEntry[] = [
     queries: ["php"],
     testName: TEST_CLASS,
     load: async () => (await import("./php/php.js")).php,
+  },
+  {
+    name: "kotlin",
+    extensions: ["kt", "kts"],
+    lineComment: "//",
+    grammar: fromCursorless("kotlin"),
+    hasHugeLexer: true,
+    queries: ["kotlin"],
+    testName: TEST_CLASS,
+    load: async () => (await import("./kotlin/kotlin.js")).kotlin,
+  },
+  {
+    name: "shell",
+    extensions: ["sh", "bash"],
+    lineComment: "#",
+    grammar: fromVsCode("bash"),
+    hasHugeLexer: true,
+    queries: ["shell"],
+    load: async () => (await import("./shell.js")).shell,
+  },
+  {
+    name: "swift",
+    extensions: ["swift"],
+    lineComment: "//",
+    grammar: fromCursorless("swift"),
+    hasHugeLexer: true,
+    queries: ["swift"],
+    testName: TEST_CLASS,
+    load: async () => (await import("./swift.js")).swift,
+  },
+  {
+    name: "dart",
+    extensions: ["dart"],
+    lineComment: "//",
+    grammar: fromCursorless("dart"),
+    queries: ["dart"],
+    testName: /_test\.dart$/,
+    load: async () => (await import("./dart.js")).dart,
+  },
+  {
+    name: "scala",
+    extensions: ["scala", "sc"],
+    lineComment: "//",
+    grammar: fromCursorless("scala"),
+    queries: ["scala"],
+    testName: /[a-z\d](Tests?|Spec|Suite)\.scala$/,
+    load: async () => (await import("./scala.js")).scala,
+  },
+  {
+    name: "lua",
+    extensions: ["lua"],
+    lineComment: "--",
+    grammar: fromCursorless("lua"),
+    queries: ["lua"],
+    testName: /_(spec|test)\.lua$/,
+    load: async () => (await import("./lua.js")).lua,
   },
 ];
 

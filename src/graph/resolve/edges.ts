@@ -110,8 +110,8 @@ function targetFinder(
   /** A method called on something of unknown type, where few methods in the tree have its name. */
   function guesses(callee: Chain): Target[] {
     const [receiver, name] = splitLast(callee);
-    if (receiver === "" || !isName(name) || language.builtInMethods.has(name)) return [];
-    if (evaluate(path, receiver).some((value) => find(value, name))) return [];
+    if ((receiver === "" && !language.globalFunctions) || !isName(name) || language.builtInMethods.has(name)) return [];
+    if (receiver !== "" && evaluate(path, receiver).some((value) => find(value, name))) return [];
     return (
       sharedValues(Space.methods, name, MAX_GUESSES)?.map((value) => ({ value, kind: "calls", guessed: true })) ?? []
     );

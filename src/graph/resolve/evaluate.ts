@@ -1,5 +1,5 @@
 import { type Chain, EXTERNAL, isName, namespace, Root, Step, specifierOf, splitLast, THIS } from "../facts/chain.js";
-import { EXPORTS_KEY, MODULE_KEY, Slot, withoutOrdinal } from "../facts/facts.js";
+import { asMemberExtension, EXPORTS_KEY, MODULE_KEY, Slot, withoutOrdinal } from "../facts/facts.js";
 import type { Language } from "../languages/language.js";
 import type { Catalog } from "./catalog.js";
 import { memberFinder } from "./members.js";
@@ -43,7 +43,11 @@ export function evaluator(catalog: Catalog, language: Language) {
 
   function stepValues(path: string, before: Chain, step: string): Value[] {
     const values = evaluate(path, before);
-    if (isName(step)) return flatMap(asValues(values), (value) => members.memberOf(value, step));
+    if (isName(step)) {
+      const found = flatMap(asValues(values), (value) => members.memberOf(value, step));
+      const extensions = language.extensionFunctions && found.every(isOutside) ? extensionsOn(values, step, path) : [];
+      return extensions.length > 0 ? extensions : found;
+    }
     if (step.startsWith(Step.call)) return fromCollection(path, before) ?? flatMap(callees(values, step), resultOf);
     if (step.startsWith(Step.result)) {
       const slot = Slot.returns + step.slice(Step.result.length);
@@ -70,6 +74,24 @@ export function evaluator(catalog: Catalog, language: Language) {
       default:
         return [];
     }
+  }
+
+  /** The extension functions of this name that the file can see, and whose receiver one of the values may be. */
+  function extensionsOn(receivers: Value[], name: string, path: string): Value[] {
+    if (receivers.length === 0 && language.builtInMethods.has(name)) return [];
+    const types = receivers
+      .flatMap(expand)
+      .flatMap(({ place, wrappers }) => (wrappers === "" ? members.lineageOf(place) : OUTSIDE.place));
+    const module = catalog.place(path, MODULE_KEY);
+    return [...(members.slotValues(module, asMemberExtension(name)) ?? []), ...members.lexical(module, name)].filter(
+      ({ place }) => {
+        const wanted = members.slotValues(place, Slot.receiver);
+        // A type parameter takes any value, and a value of unknown type may be of any.
+        return (
+          wanted && (wanted.length === 0 || types.length === 0 || wanted.some((type) => types.includes(type.place)))
+        );
+      },
+    );
   }
 
   /** What a built-in method of a collection returns, as `items.find(…)` returns an element. */

@@ -34,12 +34,17 @@ const dottedNameIn = (node: Node, reader: Reader) =>
 const hasModifier = (node: Node, ...modifiers: string[]) =>
   modifiers.some((modifier) => childOfType(childOfType(node, "modifiers"), modifier));
 
+/** An import's package ends where a name starts with a capital, or else before the name that it brings in. */
+export function importedPath(parts: string[], isStar: boolean): Chain {
+  const firstType = parts.findIndex((part) => /^\p{Lu}/u.test(part));
+  const packageLength = firstType >= 0 ? firstType : parts.length - Number(!isStar);
+  return pathOf(parts.slice(packageLength), namespace(parts.slice(0, packageLength).join(".")));
+}
+
 function importDeclaration(node: Node, reader: Reader): void {
   const parts = dottedNameIn(node, reader).split(".");
   const isStar = childOfType(node, "asterisk") !== undefined;
-  const firstType = parts.findIndex((part) => /^\p{Lu}/u.test(part));
-  const packageLength = firstType >= 0 ? firstType : parts.length - Number(!isStar);
-  const chain = pathOf(parts.slice(packageLength), namespace(parts.slice(0, packageLength).join(".")));
+  const chain = importedPath(parts, isStar);
   if (isStar) {
     reader.set(reader.module, Slot.opens, chain);
     reader.refer("imports", chain);

@@ -2,7 +2,7 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { folderOf, foldersUpFrom, joinPath } from "../folders.js";
 import type { Files, ModuleTarget } from "../language.js";
 
-const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts"];
+const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue"];
 /** `extends` can form a loop. */
 const MAX_EXTENDS = 8;
 
@@ -15,7 +15,9 @@ const parseSettings = (text: string) => asObject(parseJsonc(text));
 export function resolveModule(specifier: string, folder: string, files: Files): ModuleTarget | undefined {
   const path = /^\.\.?(\/|$)/.test(specifier)
     ? sourceAt(joinPath(folder, specifier), files)
-    : (throughTsconfig(specifier, folder, files) ?? throughPackage(specifier, folder, files));
+    : (throughTsconfig(specifier, folder, files) ??
+      throughPackage(specifier, folder, files) ??
+      throughConvention(specifier, folder, files));
   return path === undefined ? undefined : { path };
 }
 
@@ -111,7 +113,7 @@ function conditionTargets(value: unknown): string[] {
 
 function throughPackage(specifier: string, from: string, files: Files): string | undefined {
   if (specifier.startsWith("#")) {
-    const folder = foldersUpFrom(from).find((above) => files.has(joinPath(above, "package.json"))) ?? "";
+    const folder = packageFolder(from, files);
     const imports = asObject(files.read(joinPath(folder, "package.json"), parseSettings)?.imports);
     return packageSource(folder, mapped(imports, specifier, conditionTargets), files);
   }
@@ -127,6 +129,23 @@ function throughPackage(specifier: string, from: string, files: Files): string |
   const entries = subpath === "." ? asStrings([manifest.source, manifest.module, manifest.main, manifest.types]) : [];
   return packageSource(folder, [...exported, ...entries, subpath, joinPath("src", subpath)], files);
 }
+
+/** The folders of a package that frameworks give short names, in settings that are code, or are generated and ignored. */
+const CONVENTIONS: [alias: RegExp, folders: string[]][] = [
+  [/^\$lib(\/|$)/, ["src/lib"]],
+  [/^[@~]\//, ["src", "app", "."]],
+  [/^(@@|~~)\//, ["."]],
+];
+
+function throughConvention(specifier: string, from: string, files: Files): string | undefined {
+  const [alias, folders] = CONVENTIONS.find(([each]) => each.test(specifier)) ?? [];
+  if (!alias || !folders) return undefined;
+  const root = packageFolder(from, files);
+  return firstFound(folders, (folder) => sourceAt(joinPath(root, folder, specifier.replace(alias, "")), files));
+}
+
+const packageFolder = (from: string, files: Files) =>
+  foldersUpFrom(from).find((above) => files.has(joinPath(above, "package.json"))) ?? "";
 
 /** A manifest names built files, whose sources are usually under `src`. */
 function packageSource(folder: string, targets: string[], files: Files): string | undefined {

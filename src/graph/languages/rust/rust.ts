@@ -12,25 +12,14 @@ import {
 } from "../../facts/chain.js";
 import { Slot } from "../../facts/facts.js";
 import type { Reader } from "../../facts/reader.js";
-import { childOfType, childrenOf, field, fields } from "../../facts/syntax.js";
+import { childOfType, childrenOf, field, fields, leadingOf } from "../../facts/syntax.js";
 import { bindTypeParameter, collectionMethods, declare, declareValue, firstKnown, typeOf } from "../declarations.js";
 import { type Handler, type Language, words } from "../language.js";
 import { asField, asModule, chains, inlineModules, pathChain, related, segmentsOf } from "./chains.js";
 import { withoutMacros } from "./macros.js";
 import { resolveModule } from "./modules.js";
 
-/** The attributes above an item, in order. The grammar makes them its siblings. */
-function attributesOf(item: Node): Node[] {
-  const attributes: Node[] = [];
-  for (
-    let node = item.previousNamedSibling;
-    node?.type === "attribute_item" || node?.isExtra;
-    node = node.previousNamedSibling
-  )
-    if (!node.isExtra) attributes.unshift(node);
-  return attributes;
-}
-
+const attributesOf = (item: Node) => leadingOf(item, "attribute_item");
 const withAttributes = (item: Node) => ({ first: attributesOf(item)[0] ?? item });
 
 function use(node: Node | null, prefix: string[], declaration: Node, reader: Reader): void {

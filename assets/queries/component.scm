@@ -1,0 +1,3 @@
+; What Vue, Svelte and Astro add to TypeScript. Their templates are code by the time they are parsed.
+
+(program) @component

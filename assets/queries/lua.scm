@@ -1,0 +1,4 @@
+(function_declaration) @function
+(assignment_statement) @assignment
+(field) @field
+(block) @scope

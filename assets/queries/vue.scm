@@ -1,0 +1,2 @@
+(pair) @option
+(return_statement) @exposed
