@@ -1,12 +1,10 @@
 import type { Graph } from "../graph/graph.js";
-import { type FileChange, keptChanges } from "../memory/journal.js";
-import { sameBytes } from "../memory/journal-files.js";
+import { type FileChange, presentChanges } from "../memory/journal.js";
 import type { Memory } from "../memory/memory.js";
 import type { Settings } from "../settings/schema.js";
 import type { TestReport } from "../verify/report.js";
 import { findSuite, type Suite } from "../verify/suite.js";
 import { openWorkbench, type TestingEvent } from "../verify/workbench.js";
-import { readBytes } from "../workspace/files.js";
 import type { Baseline } from "./records.js";
 
 export type ProofEvent = TestingEvent;
@@ -39,10 +37,7 @@ export type Session = ReturnType<typeof openSession>;
 export function openSession(context: GateContext) {
   const { graph, memory, runId, settings, scope, file } = context;
   const { tree } = graph;
-  const changes = (): FileChange[] =>
-    keptChanges(memory, runId)
-      .map((change) => ({ ...change, after: readBytes(tree, change.path) }))
-      .filter(({ before, after }) => !sameBytes(before, after));
+  const changes = (): FileChange[] => presentChanges(memory, runId);
   const bench = openWorkbench(tree, {
     ...context,
     timeoutSeconds: settings.testTimeout,

@@ -1,10 +1,14 @@
+import { realpathSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { emit, job, nameOf, wantsFile } from "./job.cjs";
 
 export default class Reporter {
-  /** Files named on the command line would widen the command's own filters, so the job's are applied as a sequencer. */
   onInit(vitest) {
+    // The results' cache would litter the tree, and `--no-cache` stops vitest before 1.3.1.
+    const { results } = vitest.cache ?? {};
+    if (results) results.writeToCache = async () => {};
     if (!job.files) return;
+    // Files named on the command line would widen the command's own filters, so the job's are applied as a sequencer.
     const { sequence } = vitest.config;
     sequence.sequencer = class extends sequence.sequencer {
       sort(files) {
@@ -12,6 +16,7 @@ export default class Reporter {
       }
     };
     const tracer = fileURLToPath(new URL("vitest-trace.mjs", import.meta.url));
+    process.env.KEYHOLE_VITEST = realpathSync(process.argv[1]);
     if (job.trace) for (const { config } of vitest.projects) config.setupFiles.unshift(tracer);
   }
 

@@ -6,7 +6,7 @@ import type { Call, Job, Runner } from "../runner.js";
 import { rawOf, type Word } from "../shell.js";
 import { folderOfImport, readGoEvents, readProfile } from "./go-output.js";
 
-const TAKES_VALUE = /^--?(C|o|coverpkg|coverprofile|outputdir|run|skip|bench|fuzz|list|exec|modfile|overlay)$/;
+const TAKES_VALUE = /^--?(o|coverpkg|coverprofile|outputdir|run|skip|bench|fuzz|list|exec|modfile|overlay)$/;
 const LONGEST_PATTERN = 6000;
 /** Each is a run of its own, since a profile cannot tell tests apart. */
 const MOST_TRACED = 3;
@@ -21,7 +21,8 @@ export const goTest: Runner = {
 
   recognise: ([name, verb]) => (name === "go" && verb === "test" ? 2 : 0),
 
-  prepare(call, job) {
+  prepare(given, job) {
+    const call = inItsFolder(given);
     const { args } = call;
     const isPackage = ({ text }: Word, at: number) =>
       /^\.\.?(\/|$)/.test(text) && !TAKES_VALUE.test(args[at - 1]?.text ?? "");
@@ -36,7 +37,8 @@ export const goTest: Runner = {
     return [...start, ...own.map(quote), ...(chosen?.map(quote) ?? rawOf(packages)), ...rawOf(options)];
   },
 
-  read(output, call, job) {
+  read(output, given, job) {
+    const call = inItsFolder(given);
     const events = readGoEvents(output, call.cwd);
     if (!job.trace) return { events };
     const [test = "the passing tests"] = job.tests ?? [];
@@ -57,6 +59,16 @@ export const goTest: Runner = {
     return [...events, ...(await run({ trace, files, extra }, 2 * seconds + trace.passingSeconds)).events];
   },
 };
+
+/** `-C DIR` has to stay the first option, and all paths count from that folder. */
+function inItsFolder(call: Call): Call {
+  const { program, args, cwd } = call;
+  const [option, joined] = /^--?C(?:=(.+))?$/.exec(args[0]?.text ?? "") ?? [];
+  if (!option) return call;
+  const length = joined ? 1 : 2;
+  const folder = resolve(cwd, joined ?? args[1]?.text ?? "");
+  return { ...call, program: [...program, ...args.slice(0, length)], args: args.slice(length), cwd: folder };
+}
 
 function profileOf(job: Job): string {
   return join(job.scratch, "cover.out");

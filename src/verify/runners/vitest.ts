@@ -17,10 +17,10 @@ export const vitest: Runner = {
   prepare(call, job) {
     const args = ownArguments(call).filter((word) => word !== "-w" && !(job.files && /^--coverage(\.|=|$)/.test(word)));
     const own = [
-      ...["--reporter=default", `--reporter=${asset("node/vitest-reporter.mjs")}`, "--no-cache"],
+      ...["--reporter=default", `--reporter=${asset("node/vitest-reporter.mjs")}`],
       ...selection(call, job),
-      // A few tests cannot meet a coverage threshold.
-      ...(job.files ? ["--coverage.enabled=false"] : []),
+      // A few tests cannot meet a coverage threshold. To vitest 1.2, `--coverage.enabled=false` turns coverage on.
+      ...(job.files ? ["--no-coverage"] : []),
     ];
     return [...rawOf([...call.launcher, ...call.program.slice(0, 1)]), "run", ...args, ...own.map(quote)];
   },
