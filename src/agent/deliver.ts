@@ -1,5 +1,5 @@
 import { KeyholeError } from "../errors.js";
-import { keepChange, keptChanges, revertChange } from "../memory/journal.js";
+import { keepChange, keptChanges, presentChanges, revertChange } from "../memory/journal.js";
 import { compareReports } from "../verify/compare.js";
 import { formatCommands } from "../verify/formatters.js";
 import { commitChanges } from "../workspace/commit.js";
@@ -15,16 +15,22 @@ const FORMATTER_SECONDS = 120;
 const SUBJECT_LENGTH = 72;
 
 /** What the user has asked to be done with a finished change: format it, and commit it. */
-export async function deliver(run: Run, state: RunState, status: string): Promise<Pick<RunReport, "commit">> {
+export async function deliver(
+  run: Run,
+  state: RunState,
+  status: string,
+  start: { branch: string; startedAt: string },
+): Promise<Pick<RunReport, "commit">> {
   const { graph, memory, settings } = run;
   if (settings.format) await format(run, state);
-  const changes = keptChanges(memory, run.id);
+  const changes = presentChanges(memory, run.id);
   if (!settings.commit || run.isDry || changes.length === 0) return {};
 
   const [title = ""] = state.task.split("\n", 1);
   const subject = title.length > SUBJECT_LENGTH ? `${title.slice(0, SUBJECT_LENGTH - 1)}…` : title;
   try {
-    return { commit: commitChanges(graph.tree, changes, `${subject}\n\nKeyhole-Run: ${run.id} (${status})\n`) };
+    const message = `${subject}\n\nKeyhole-Run: ${run.id} (${status})\n`;
+    return { commit: await commitChanges(graph.tree, changes, { ...start, message, signal: run.signal }) };
   } catch (error) {
     if (!(error instanceof KeyholeError)) throw error;
     run.emit({ type: "notice", text: `${error.message} The changes are in the tree.` });

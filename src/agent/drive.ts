@@ -50,7 +50,7 @@ export async function drive(
     await requireStillFailing(run, start);
     const { status, state } = await loop(run, start);
     const isNewlyDone = (status === "verified" || status === "unverified") && record.status !== status;
-    outcome = { status, ...(isNewlyDone && (await deliver(run, state, status))) };
+    outcome = { status, ...(isNewlyDone && (await deliver(run, state, status, { ...record, ...equipment }))) };
     const remembers = !run.isDry && uses(run.settings, "memory");
     if (remembers) for (const lesson of await lessonsOf(run, state, status)) remember(memory, run.id, lesson);
   } catch (error) {

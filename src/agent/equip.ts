@@ -36,6 +36,7 @@ export interface Equipment {
   embedder?: Embedder;
   suite: Suite | undefined;
   model: Model;
+  branch: string;
 }
 
 const PASSING_EVENTS = new Set<RunEvent["type"]>(["text", "progress", "waiting", "testing", "action"]);

@@ -59,8 +59,6 @@ test.each(["SIGINT", "SIGKILL"])("a dry run that meets %s is taken back too", as
 test("--commit leaves the user's staged and unstaged work as it was, even in the same file", async () => {
   const tree = makeShop({ "notes.txt": "old\n" });
   const git = inGit(tree);
-  tree.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n");
-  chmodSync(join(tree.root, ".git/hooks/pre-commit"), 0o755);
   tree.write("notes.txt", "staged\n");
   tree.write("src/prices.js", `${PRICES}// staged\n`);
   git("add", ".");
@@ -74,6 +72,18 @@ test("--commit leaves the user's staged and unstaged work as it was, even in the
   expect(changedLines("--cached")).toEqual(["-old", "+staged", "+// staged"]);
   expect(changedLines()).toEqual(["+// unstaged"]);
   expect(git("status", "--short")).toContain("?? draft.txt");
+});
+
+test("--commit makes no commit, and warns, once the user has switched branches", async () => {
+  const tree = makeShop();
+  const git = inGit(tree);
+  const report = await fix(tree, "--commit", "--test", "git switch --quiet -C spike; node --test");
+  expect(report).toMatchObject({ status: "verified", stderr: expect.stringContaining("is now on spike") });
+  expect([report.commit, git("rev-list", "--count", "--all"), tree.read("src/prices.js")]).toEqual([
+    undefined,
+    "1",
+    FIXED,
+  ]);
 });
 
 test("--commit takes new and deleted files from a tree inside the repository, and converts line ends as git would", async () => {
