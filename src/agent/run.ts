@@ -3,6 +3,7 @@ import { policyNamed } from "../context/policies.js";
 import { type Policy, underPolicy } from "../context/policy.js";
 import { KeyholeError } from "../errors.js";
 import { createRun, findRun, setRunSetup } from "../memory/runs.js";
+import { requireTrustedRun, sealRun } from "../memory/seals.js";
 import { withWriter } from "../memory/writer.js";
 import type { ModelSource } from "../model/model.js";
 import { openModel } from "../model/open.js";
@@ -63,14 +64,18 @@ export async function startRun(tree: Tree, task: string, options: RunOptions): P
   if (task.trim() === "") throw new KeyholeError("input", "The task is empty. Say what should change.");
   return withWriter(tree, noticeTo(options), (memory) =>
     withEquipment(tree, task, options, (equipment) => {
-      const record = createRun(memory, "run", redact(task), setupOf(equipment));
+      const record = memory.db.transaction(() => {
+        const made = createRun(memory, "run", redact(task), setupOf(equipment));
+        sealRun(memory, made.id);
+        return made;
+      });
       return drive(memory, record, equipment, options, []);
     }),
   );
 }
 
 export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport> {
-  return withWriter(tree, noticeTo(options), (memory) => {
+  return withWriter(tree, noticeTo(options), async (memory) => {
     const record = findRun(memory, options.runId, ({ kind }) => kind === "run");
     const hasEnded = ["verified", "unverified", "answered"].includes(record.status);
     if (record.kind !== "run" || ["undone", "previewed"].includes(record.status) || (hasEnded && options.message)) {
@@ -81,6 +86,8 @@ export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport
 
     const stored = setupSchema.parse(JSON.parse(record.setup));
     const given = Object.fromEntries(Object.entries(options.settings ?? {}).filter(([, value]) => value !== undefined));
+    const detectedTest = findSuite(tree, undefined, [])?.command;
+    await requireTrustedRun(memory, record, { given, detectedTest, approve: options.approveSettings });
     const otherModel =
       given.model && given.model !== stored.settings.model ? { baseUrl: undefined, window: undefined } : {};
     const resumed: RunOptions = {
@@ -99,7 +106,10 @@ export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport
       if (record.status === "failed" || record.status === "stopped") news.push({ move: "reopen" });
       if (record.status === "failed" || hasOtherTests) news.push({ move: "retest" });
       if (options.message) news.push({ move: "steer", message: redact(options.message) });
-      setRunSetup(memory, record.id, setupOf(equipment));
+      memory.db.transaction(() => {
+        setRunSetup(memory, record.id, setupOf(equipment));
+        sealRun(memory, record.id);
+      });
       return drive(memory, record, equipment, options, news);
     });
   });
@@ -121,7 +131,7 @@ async function withEquipment(
   const suite = findSuite(tree, settings.test, pathsOf(bounds));
   if (settings.window !== undefined) requireUsableWindow(settings.window, "input", leads);
 
-  if (route.changes && settings.commit) requireCommittable(tree);
+  const branch = route.changes && settings.commit ? requireCommittable(tree) : "";
 
   return sandboxedIfAsked(tree, settings, async () => {
     if (route.changes) await requireConsent(tree, suite, options);
@@ -135,7 +145,7 @@ async function withEquipment(
       const setup = await setUpSearch(tree, settings, noticeTo(options), options.signal);
       const search = underPolicy(setup, policy);
       const isDry = options.dryRun ?? false;
-      return await work({ settings, route, bounds, isDry, search, embedder: setup.embedder, suite, model });
+      return await work({ settings, route, bounds, isDry, search, embedder: setup.embedder, suite, model, branch });
     } finally {
       await model.close();
     }

@@ -49,7 +49,7 @@ export function askInTerminal(around: Around): Partial<RunOptions> {
 
 async function approveSettings(settings: string): Promise<boolean> {
   const { note, confirm } = await prompts();
-  note(visible(settings), "This tree's keyhole.json can run commands or reach a server", { output });
+  note(visible(settings), "These settings of the tree can run commands or reach a server", { output });
   return answered(confirm({ message: "Trust these settings?", initialValue: false, output }));
 }
 

@@ -169,7 +169,7 @@ function declareCommands(program: Command, addTo: (parent: Command) => Add): voi
   add("acp", "be the agent of an editor, over ACP", FILES.acp, MODEL, TEST);
 
   add("init", "choose a model, a window and a test command, and save them", FILES.init, MODEL, TEST);
-  add("trust", "let this tree's keyhole.json run commands and name servers", FILES.trust).option(
+  add("trust [run]", "let this tree's keyhole.json, or a run, run commands and name servers", FILES.trust).option(
     "--revoke",
     'take that back, and forget every "always"',
   );

@@ -1,7 +1,7 @@
 import type { RunReport } from "../agent/events.js";
 import { meaningOf } from "../agent/outcome.js";
 import { formatPatch } from "../edit/patch.js";
-import { keptChanges } from "../memory/journal.js";
+import { presentChanges } from "../memory/journal.js";
 import { withMemory } from "../memory/memory.js";
 import type { Tree } from "../workspace/tree.js";
 import { type Answer, EXIT } from "./command.js";
@@ -27,7 +27,7 @@ export async function runAnswer(
   const { status, stillFailing, error, changedFiles } = report;
   const { exit, colour } = ENDINGS[status];
   if (error) warn(error);
-  const patch = await withMemory(tree, warn, (memory) => formatPatch(keptChanges(memory, report.runId)));
+  const patch = await withMemory(tree, warn, (memory) => formatPatch(presentChanges(memory, report.runId)));
   const isDry = report.patch !== undefined;
   const lines = [
     show.patch ? showPatch(patch) : changedFiles.length > 0 && plain(`Changed ${changedFiles.join(", ")}`),

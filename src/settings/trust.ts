@@ -19,6 +19,8 @@ const GUARDED: ReadonlySet<string> = new Set<keyof Settings>([
   "embedderUrl",
 ]);
 
+export const isGuarded = (name: string) => GUARDED.has(name);
+
 export type TreeSettings = Record<string, unknown>;
 
 /** The guarded settings in the tree's `keyhole.json` that the user has not trusted, or that have changed since. */

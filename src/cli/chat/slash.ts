@@ -1,6 +1,6 @@
 import { startConversation } from "../../agent/conversation.js";
 import { KeyholeError } from "../../errors.js";
-import { diff, undo } from "../commands/history.js";
+import { diff, redo, undo } from "../commands/history.js";
 import { list, search } from "../commands/memory.js";
 import { hasTerminal } from "../confirm.js";
 import { pickModel } from "../first-start.js";
@@ -33,6 +33,7 @@ export const SLASH_COMMANDS: ReadonlyMap<string, SlashCommand> = new Map<string,
     },
     "/diff": { summary: "the latest change", perform: (session: Session) => onLatestChange(session, diff) },
     "/undo": { summary: "take it back", perform: (session: Session) => onLatestChange(session, undo) },
+    "/redo": { summary: "put it back", perform: async ({ call }: Session) => (await redo({ ...call, args: [] })).text },
     "/model": { summary: "choose a model; or add KIND/NAME", perform: changeModel },
     "/new": { summary: "start another conversation", perform: startAfresh },
     "/help": { summary: "this list", perform: help },
