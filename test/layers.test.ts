@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 
 const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
 const ROWS = [
-  ["errors", "secrets"],
+  ["errors", "grant", "secrets"],
   ["workspace", "store", "settings"],
   ["graph", "model"],
   ["memory", "verify"],

@@ -1,12 +1,12 @@
 import { KeyholeError } from "../errors.js";
 import { keepChange, keptChanges, presentChanges, revertChange } from "../memory/journal.js";
+import { journalled } from "../memory/side-effects.js";
 import { compareReports } from "../verify/compare.js";
 import { formatCommands } from "../verify/formatters.js";
 import { commitChanges } from "../workspace/commit.js";
 import { runCommand } from "../workspace/process.js";
 import type { RunReport } from "./events.js";
 import type { Run } from "./run-context.js";
-import { journalled } from "./side-effects.js";
 import { standInObjection } from "./stand-in.js";
 import type { RunState } from "./state.js";
 import { unusableSuite } from "./tester.js";
@@ -47,16 +47,16 @@ async function format(run: Run, state: RunState): Promise<void> {
   if (paths.length > 0 && commands.length === 0) notice('No formatter was found. Name one as "formatter".');
 
   const options = { cwd: graph.tree.root, timeoutSeconds: FORMATTER_SECONDS, logFile: run.logFile("format"), signal };
-  const { trials } = await journalled(run, paths, async () => {
+  const { change } = await journalled(memory, run.id, async () => {
     for (const command of commands) {
       const { exitCode, output } = await runCommand(command, options);
       if (exitCode !== 0) notice(`\`${command}\` failed: ${output.trim().split("\n", 1)[0]}`);
     }
   });
-  for (const trial of trials) {
+  if (change) {
     const fault = await faultSince(run, state);
     if (fault) notice(`The formatter's changes were taken back. ${fault}`);
-    (fault ? revertChange : keepChange)(memory, trial);
+    (fault ? revertChange : keepChange)(memory, change.id);
   }
 }
 

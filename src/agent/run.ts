@@ -12,6 +12,7 @@ import { redact } from "../secrets.js";
 import { type Settings, settingsSchema } from "../settings/schema.js";
 import { findSuite } from "../verify/suite.js";
 import { requireCommittable } from "../workspace/commit.js";
+import { withRequiredSandbox } from "../workspace/sandbox.js";
 import type { Tree } from "../workspace/tree.js";
 import type { Approval } from "./approval.js";
 import { checkBounds, pathsOf } from "./bounds.js";
@@ -23,7 +24,6 @@ import { checkHooks } from "./hooks.js";
 import { possibleLeads, requireUsableWindow, wantedLead } from "./leads.js";
 import { chooseRoute } from "./routes.js";
 import type { Bounds, Host } from "./run-context.js";
-import { sandboxedIfAsked } from "./sandboxed.js";
 import type { Result } from "./steps.js";
 
 export interface RunOptions extends Bounds, Host {
@@ -52,7 +52,17 @@ export interface ResumeOptions extends RunOptions {
 
 /** What `resume` reuses. The API key is never stored, and what may be run is read afresh. */
 const setupSchema = z.object({
-  settings: settingsSchema.omit({ apiKey: true, maxSteps: true, allow: true, hooks: true, formatter: true }).strip(),
+  settings: settingsSchema
+    .omit({
+      apiKey: true,
+      maxSteps: true,
+      allow: true,
+      hooks: true,
+      formatter: true,
+      sandbox: true,
+      sandboxAllow: true,
+    })
+    .strip(),
   isDry: z.boolean().optional(),
   file: z.string().optional(),
   scope: z.string().optional(),
@@ -96,8 +106,7 @@ export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport
       scope: options.scope ?? stored.scope,
       mentions: stored.mentions,
       conversation: stored.conversation,
-      // A sandbox that the user has since turned on holds for an older run too.
-      settings: { ...stored.settings, sandbox: stored.settings.sandbox || undefined, ...otherModel, ...given },
+      settings: { ...stored.settings, ...otherModel, ...given },
     };
     return withEquipment(tree, record.task, resumed, (equipment) => {
       const news: Result[] = [];
@@ -133,7 +142,7 @@ async function withEquipment(
 
   const branch = route.changes && settings.commit ? requireCommittable(tree) : "";
 
-  return sandboxedIfAsked(tree, settings, async () => {
+  return withRequiredSandbox(tree, settings, async () => {
     if (route.changes) await requireConsent(tree, suite, options);
     const model = await (options.model ?? openModel)(settings, {
       confirm: options.confirm,

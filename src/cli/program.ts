@@ -51,7 +51,8 @@ const FORMAT = [flag("--format <format>", "a list or a flowchart").choices(["tex
 const TEST = [
   flag("--test <command>", "the test command, if not the detected one"),
   flag("--test-timeout <seconds>", "the deadline for one run of the tests"),
-  flag("--sandbox", "run tests and commands with no network, writing only to the tree"),
+  flag("--sandbox", "run tests and commands with no network, writing only to the tree (the default)"),
+  flag("--no-sandbox", "run them with your full rights"),
 ];
 const MODEL = [
   flag("--model <kind/name>", "ollama/NAME, openai/NAME, copilot/NAME, local/HUB_REPO_OR_PATH or script/FILE"),

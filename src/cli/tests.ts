@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
-import { sandboxedIfAsked } from "../agent/sandboxed.js";
 import { createTester, type Tester } from "../agent/tester.js";
 import { findSuite } from "../verify/suite.js";
+import { withRequiredSandbox } from "../workspace/sandbox.js";
 import { stateFile } from "../workspace/tree.js";
 import type { Call } from "./command.js";
 import { settingsOf } from "./settings.js";
@@ -19,5 +19,5 @@ export function withTester<Result>(call: Call, work: (tester: Tester | undefined
     return file;
   };
   const tester = suite && createTester(tree, suite, { timeoutSeconds: settings.testTimeout, signal, logFile });
-  return sandboxedIfAsked(tree, settings, () => work(tester));
+  return withRequiredSandbox(tree, settings, () => work(tester));
 }

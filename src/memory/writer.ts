@@ -3,6 +3,7 @@ import { requireSoundPages } from "../store/damage.js";
 import type { Tree } from "../workspace/tree.js";
 import { isCurrent, lockTree, type Memory, type Warn, withMemory } from "./memory.js";
 import { endDryRuns, recoverChanges } from "./recovery.js";
+import { recoverSideEffects } from "./side-effects.js";
 
 /**
  * Takes the tree's lock, and puts right whatever a killed process left. Returns the lock's release, which has to be
@@ -17,6 +18,7 @@ export function becomeWriter(memory: Memory, warn: Warn, runId?: string): () => 
     // The journal must be fit to take back what is about to be written.
     requireSoundPages(memory.db);
     memory.hasWritten = true;
+    for (const notice of recoverSideEffects(memory)) warn(notice);
     recoverChanges(memory, warn);
     endDryRuns(memory, warn, { except: runId });
     return release;

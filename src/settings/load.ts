@@ -1,9 +1,11 @@
 import { closest, distance } from "fastest-levenshtein";
 import { KeyholeError } from "../errors.js";
+import { joinGrants } from "../grant.js";
 import { keepSecret } from "../secrets.js";
 import { readObject } from "./file.js";
 import { settingsFiles } from "./folders.js";
-import { hookSchema, type Settings, settingsSchema } from "./schema.js";
+import { readGrants } from "./grants.js";
+import { hookSchema, type Settings, sandboxAllowSchema, settingsSchema } from "./schema.js";
 import { untrustedSettings } from "./trust.js";
 
 type Name = keyof Settings;
@@ -32,7 +34,8 @@ export function loadSettings(root: string, flags: Partial<Record<Name, unknown>>
     check(layer);
   }
   for (const name in untrustedSettings(root, ofTree.values, env)) delete ofTree.values[name];
-  return settingsSchema.parse(Object.assign({}, ...layers.map(({ values }) => values)));
+  const settings = settingsSchema.parse(Object.assign({}, ...layers.map(({ values }) => values)));
+  return { ...settings, sandboxAllow: joinGrants(settings.sandboxAllow, ...readGrants(root, env).sandbox) };
 }
 
 function separate(name: string, separator: string): string {
@@ -63,15 +66,19 @@ function readLayer(file: string): Layer {
   return { values, describe: (name) => `"${name}" in ${file}` };
 }
 
+const CONTAINERS: Record<string, [what: string, schema: { shape: object }]> = {
+  hooks: ["part of a hook", hookSchema],
+  sandboxAllow: ['part of "sandboxAllow"', sandboxAllowSchema],
+};
+
 function check({ values, describe }: Layer): void {
   const issues = settingsSchema.safeParse(values).error?.issues ?? [];
   // A misspelt key also leaves the right one missing, which is the less helpful thing to say.
   const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
   if (unknown) {
     const [key = ""] = unknown.keys;
-    const [what, known] =
-      unknown.path.length > 0 ? ["part of a hook", Object.keys(hookSchema.shape)] : ["a setting", NAMES];
-    throw new KeyholeError("input", `${describe(key)} is not ${what}. ${suggest(key, known)}`);
+    const [what, { shape }] = CONTAINERS[String(unknown.path[0])] ?? ["a setting", settingsSchema];
+    throw new KeyholeError("input", `${describe(key)} is not ${what}. ${suggest(key, Object.keys(shape))}`);
   }
   const [issue] = issues;
   if (!issue) return;

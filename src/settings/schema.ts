@@ -11,6 +11,17 @@ export const hookSchema = z.strictObject({
   replace: z.boolean().optional().describe("After an action, what the command prints stands in for the output."),
 });
 
+export const sandboxAllowSchema = z.strictObject({
+  network: z.boolean().optional().describe("Reach any address, this machine's too."),
+  ports: z.array(count.max(65535)).optional().describe("Reach these TCP ports of this machine."),
+  sockets: z.array(words).optional().describe("Reach these Unix sockets, such as Docker's."),
+  read: z.array(words).optional().describe("Read these hidden files or folders."),
+  write: z.array(words).optional().describe("Write to these files or folders."),
+  variables: z.array(words).optional().describe("Get these variables, although they look secret."),
+});
+
+export type SandboxAllow = z.infer<typeof sandboxAllowSchema>;
+
 export const MECHANISMS = ["graph", "coverage", "line-repair", "memory", "feedback", "sub-agents"] as const;
 export type Mechanism = (typeof MECHANISMS)[number];
 
@@ -45,7 +56,8 @@ export const settingsSchema = z.strictObject({
   parallel: count.default(1).describe("How many sub-agents may ask a server at once."),
   allow: z.array(words).default([]).describe("The beginnings of the commands that a model may run unasked."),
   hooks: z.array(hookSchema).default([]).describe("Commands to run before or after a model's actions."),
-  sandbox: z.boolean().default(false).describe("Run tests and commands with no network, writing only to the tree."),
+  sandbox: z.boolean().default(true).describe("Run tests and commands with no network, writing only to the tree."),
+  sandboxAllow: sandboxAllowSchema.default({}).describe("What the sandbox lets tests and commands do besides."),
   format: z.boolean().default(false).describe("Run the project's formatter on the files that a run has changed."),
   formatter: words.optional().describe("The formatter's command, if not the detected one. The paths are added to it."),
   commit: z.boolean().default(false).describe("Commit a finished run's own changes."),

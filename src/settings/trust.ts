@@ -15,6 +15,7 @@ const GUARDED: ReadonlySet<string> = new Set<keyof Settings>([
   "formatter",
   "commit",
   "sandbox",
+  "sandboxAllow",
   "baseUrl",
   "embedderUrl",
 ]);

@@ -1,12 +1,13 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, join } from "node:path";
 import { type CommandResult, quote, runCommand } from "../workspace/process.js";
 import { forCaches, temporaryFolder } from "../workspace/sandbox.js";
+import { packageTools } from "../workspace/shell.js";
 import type { Tree } from "../workspace/tree.js";
 import { withBytecodeCache } from "./bytecode.js";
 import { type Reading, readEvents } from "./events.js";
 import { withFreshBuild } from "./fresh-build.js";
-import { asset, type Call, type Job, type Request } from "./runner.js";
+import { asset, type Job, type Request } from "./runner.js";
 import type { Suite } from "./suite.js";
 import { readOutput } from "./text/index.js";
 import { watchReports } from "./xml/report-files.js";
@@ -69,7 +70,7 @@ function environment({ known }: Suite, scratch: string, given?: NodeJS.ProcessEn
   return {
     ...known?.runner.env,
     KEYHOLE_TEST_JOB: join(scratch, "job.json"),
-    PATH: list(...(known?.call.scripted ? toolFolders(known.call) : []), PATH),
+    PATH: list(...(known?.call.scripted ? packageTools(known.call.cwd) : []), PATH),
     PYTHONPATH: list(PYTHONPATH, known && asset("python")),
     // These reach a pytest that runs out of sight, inside a script: it names its passes too, and leaves no cache.
     PYTEST_ADDOPTS: known
@@ -79,10 +80,4 @@ function environment({ known }: Suite, scratch: string, given?: NodeJS.ProcessEn
     // With this inherited from a test that started Keyhole, `node --test` would run nothing.
     NODE_TEST_CONTEXT: undefined,
   };
-}
-
-/** As a package manager does, look for tools in `node_modules` here and in every folder above. */
-function toolFolders({ cwd }: Pick<Call, "cwd">): string[] {
-  const here = join(cwd, "node_modules", ".bin");
-  return dirname(cwd) === cwd ? [here] : [here, ...toolFolders({ cwd: dirname(cwd) })];
 }

@@ -31,12 +31,13 @@ export function isBlob(bytes: Buffer, id: string): boolean {
 }
 
 /** A repository's settings must not make git start other programs: a file monitor, or a fetch of a missing object. */
-function outputOf(cwd: string, args: string[]): Buffer | undefined {
+export function outputOf(cwd: string, args: string[], input = ""): Buffer | undefined {
   const { stdout, status } = spawnSync("git", ["--no-pager", "-c", "core.fsmonitor=", ...args], {
     cwd,
     env: childEnvironment({ GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0" }),
-    maxBuffer: 2 ** 26,
-    stdio: ["ignore", "pipe", "ignore"],
+    input,
+    maxBuffer: 2 ** 30,
+    stdio: ["pipe", "pipe", "ignore"],
     timeout: TIMEOUT_MS,
   });
   return status === 0 ? stdout : undefined;

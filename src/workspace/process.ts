@@ -1,12 +1,13 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import type { Readable } from "node:stream";
+import type { Duplex, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KeyholeError, messageOf } from "../errors.js";
 import { redactingWriter } from "../secrets/stream.js";
 import { childEnvironment, redact } from "../secrets.js";
 import { OutputLog } from "./output-log.js";
-import { confine } from "./sandbox.js";
+import type { RunSandbox } from "./sandbox/run-sandbox.js";
+import { activeSandbox, confine } from "./sandbox.js";
 
 export interface CommandOptions {
   cwd: string;
@@ -16,8 +17,13 @@ export interface CommandOptions {
   /** Laid over Keyhole's own environment. `undefined` removes a variable. */
   env?: NodeJS.ProcessEnv;
   signal?: AbortSignal;
-  /** A model made the command up, so a sandbox also hides the tree's secret files from it. */
+  /**
+   * A model made the command up. The sandbox hides the tree's secret files from it, and what it leaves running lasts
+   * until the sandbox ends.
+   */
   isMadeUp?: boolean;
+  /** The program and arguments that run the command, in place of the system's shell. */
+  shell?: string[] | undefined;
 }
 
 export interface CommandResult {
@@ -31,6 +37,8 @@ export interface CommandResult {
 
 /** Time for a command to say where it hung before it is killed, and for its last output to arrive. */
 const GRACE_MS = 500;
+/** The same, for a command that has ended and left a server holding its output open. */
+const LAST_OUTPUT_MS = 100;
 /** A longer delay overflows a timer, which then fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -38,17 +46,19 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
  * No handler runs on `kill -9`, but the system does close Keyhole's end of descriptor 3. A watcher inside the
  * command's process group waits for that and kills the group. It is forked twice, so the command has no stray child.
  */
-const WATCHED_SHELL = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec /bin/sh -c "$1" 2>&1 3<&-`;
+const WATCHED_SHELL = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 2>&1`;
+/** The sandbox's launcher watches descriptor 3 too, so it is closed only after that. */
+const UNWATCHED = ["/bin/sh", "-c", 'exec "$@" 3<&-', "sh"];
 
-/** Runs a shell command with no terminal and no input. However it ends, its whole process group ends with it. */
+/** Runs a shell command with no terminal and no input. Unless the model made it up, its process group ends with it. */
 export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
   const { signal } = options;
   signal?.throwIfAborted();
   const started = performance.now();
   const log = new OutputLog(options.logFile, redact(command));
   try {
-    const confined = confine(command, options);
-    const child = await startShell(confined.command, { ...options, env: confined.env });
+    const { launcher, env } = await confine(command, options);
+    const child = await startShell(launcher, command, { ...options, env });
     const flushes = [child.stdout, child.stderr].map((stream) => copyRedacted(stream, log));
     const { exitCode, timedOut } = await supervise(child, options);
     for (const flush of flushes) flush();
@@ -80,18 +90,24 @@ function copyRedacted(stream: Readable | null, log: OutputLog): () => void {
   return writer.end;
 }
 
-async function startShell(command: string, { cwd, env: extra }: CommandOptions): Promise<ChildProcess> {
+async function startShell(launcher: string[], command: string, options: CommandOptions): Promise<ChildProcess> {
+  const { cwd, env: extra, shell } = options;
   const env = childEnvironment({ CI: "true", NoDefaultCurrentDirectoryInExePath: undefined, ...extra });
+  const [program = command, ...words] = shell ?? [];
   try {
     const child =
       process.platform === "win32"
-        ? spawn(command, { cwd, env, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
-        : spawn("/bin/sh", ["-c", WATCHED_SHELL, "sh", command], {
-            cwd,
-            env,
-            detached: true,
-            stdio: ["ignore", "pipe", "pipe", "pipe"],
-          });
+        ? spawn(program, words, { cwd, env, shell: !shell, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
+        : spawn(
+            "/bin/sh",
+            ["-c", WATCHED_SHELL, "sh", ...launcher, ...UNWATCHED, ...(shell ?? ["/bin/sh", "-c", command])],
+            {
+              cwd,
+              env,
+              detached: true,
+              stdio: ["ignore", "pipe", "pipe", "pipe"],
+            },
+          );
     await once(child, "spawn");
     return child;
   } catch (error) {
@@ -99,7 +115,7 @@ async function startShell(command: string, { cwd, env: extra }: CommandOptions):
   }
 }
 
-async function supervise(child: ChildProcess, { timeoutSeconds, signal }: CommandOptions) {
+async function supervise(child: ChildProcess, { timeoutSeconds, signal, isMadeUp }: CommandOptions) {
   const exited = once(child, "exit");
   const closed = once(child, "close");
   const kill = () => endGroup(child, "SIGKILL");
@@ -121,11 +137,26 @@ async function supervise(child: ChildProcess, { timeoutSeconds, signal }: Comman
   const drained = () => Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
   // On SIGTERM the shell goes first, while its children may still be writing their last words.
   if (timedOut && child.stdout?.readable) await Promise.race([once(child.stdout, "close"), drained()]);
-  kill();
-  // A daemon that left the group can hold the pipes open for ever.
-  await drained();
-  for (const stream of child.stdio) stream?.destroy();
+  const end = async () => {
+    kill();
+    (child.stdio[3] as Duplex | undefined)?.on("error", () => {}).end();
+    // With no sandbox, a daemon that left the group can hold the pipes open for ever.
+    await drained();
+    for (const stream of child.stdio) stream?.destroy();
+  };
+  const sandbox = activeSandbox();
+  if (sandbox && isMadeUp && !timedOut && !signal?.aborted) await leaveRunning(child, end, sandbox);
+  else await end();
   return { exitCode: child.exitCode ?? undefined, timedOut };
+}
+
+/** Lets what a command has started go on until the sandbox ends. Their output is read and dropped, or they would block. */
+async function leaveRunning(child: ChildProcess, end: () => Promise<void>, sandbox: RunSandbox): Promise<void> {
+  const { stdout, stderr } = child;
+  if (stdout?.readable) await Promise.race([once(stdout, "close"), sleep(LAST_OUTPUT_MS)]);
+  for (const stream of [stdout, stderr]) stream?.removeAllListeners("data").resume();
+  // Once the group has gone, its id may be given to another.
+  child.once("close", sandbox.atEnd(end));
 }
 
 function endGroup(child: ChildProcess, signal: NodeJS.Signals): void {

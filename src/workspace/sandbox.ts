@@ -1,137 +1,191 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
-import { rgPath } from "@vscode/ripgrep";
-import { codeOf, KeyholeError, messageOf } from "../errors.js";
-import { childEnvironment } from "../secrets.js";
-import { CLOSED_FOLDERS, listingFlags } from "./listing.js";
-import { isSecret } from "./secrets.js";
-import { stateFile, type Tree } from "./tree.js";
+import { lstatSync, mkdirSync, mkdtempSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative, resolve } from "node:path";
+import { KeyholeError } from "../errors.js";
+import type { Overlay } from "./sandbox/mechanism.js";
+import { isWithin } from "./sandbox/paths.js";
+import { secretVariables } from "./sandbox/rules.js";
+import { RunSandbox, removeFolder, type Sandbox, type SandboxSettings } from "./sandbox/run-sandbox.js";
+import { noteUnwatched } from "./sandbox/write-log.js";
+import type { Tree } from "./tree.js";
 
-interface Sandbox {
-  /** Outside the tree. Commands may write only to the `OPEN_FOLDERS` in it, and cannot replace those. */
-  folder: string;
-  /** Shell commands that run `$KEYHOLE_COMMAND` confined. */
-  launchers: { ordinary: string; madeUp: string };
+export type { Grant } from "../grant.js";
+export type { Sandbox, SandboxSettings };
+
+interface Context {
+  sandbox?: RunSandbox;
+  isRequired?: boolean;
+  overlay?: Overlay;
+  watch?: Watch;
 }
 
-const OPEN_FOLDERS = ["tmp", "bytecode/files"];
-const HOME_SECRETS = [".ssh", ".aws", ".gnupg", ".netrc", ".git-credentials", ".config/gh", ".cache/huggingface/token"];
-const LIBRARY = "@anthropic-ai/sandbox-runtime@0.0.78";
+export interface Watch {
+  /** Where the commands' writes to the tree are noted. */
+  log: string;
+  /** Absolute paths of files that the journal could not bring back. Confined commands may not change them. */
+  irreplaceable: readonly string[];
+}
 
 /** Ambient, so that no caller can forget to pass it on and so run a command unconfined. */
-const active = new AsyncLocalStorage<Sandbox>();
-
-/** The library has one configuration for the whole process, so runs in different trees take turns with it. */
-let lastBuild: Promise<unknown> = Promise.resolve();
+const context = new AsyncLocalStorage<Context>();
+const current = (): Context => context.getStore() ?? {};
+const within = <Result>(more: Context, work: () => Result) => context.run({ ...current(), ...more }, work);
 
 /**
- * Every command that `work` starts has no network, and can write only to the tree and a temporary folder. `hidden`
- * names more that it may not read. If the sandbox cannot be had, `work` does not start.
+ * Confines every command that `work` starts, if the settings ask for that and the machine can. Background processes and
+ * temporary files end with it.
  */
-export async function withSandbox<Result>(tree: Tree, hidden: string[], work: () => Promise<Result>): Promise<Result> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "keyhole-sandbox-")));
+export async function withSandbox<Result>(
+  tree: Tree,
+  settings: SandboxSettings,
+  work: (sandbox: Sandbox) => Promise<Result>,
+): Promise<Result> {
+  const sandbox = new RunSandbox(tree, settings);
   try {
-    makeOpenFolders(folder);
-    const building = lastBuild.then(() => buildLaunchers(tree, folder, hidden));
-    lastBuild = building.catch(() => {});
-    const launchers = await building;
-    const env = childEnvironment({ KEYHOLE_COMMAND: "true" });
-    const trial = spawnSync("/bin/sh", ["-c", launchers.ordinary], { cwd: tree.root, env, encoding: "utf8" });
-    if (trial.status !== 0) throw unavailable(`it does not start here: ${trial.stderr.trim()}`);
-    return await active.run({ folder, launchers }, work);
+    return await within({ sandbox, isRequired: false }, () => work(sandbox));
   } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    await sandbox.end();
   }
 }
 
-export const isSandboxed = () => active.getStore() !== undefined;
+/** The same, for where there is nobody to ask: if no sandbox works here, and it is not turned off, commands are refused. */
+export function withRequiredSandbox<Result>(
+  tree: Tree,
+  settings: SandboxSettings,
+  work: (sandbox: Sandbox) => Promise<Result>,
+): Promise<Result> {
+  return withSandbox(tree, settings, (sandbox) => within({ isRequired: settings.sandbox }, () => work(sandbox)));
+}
 
-/** Where commands may keep temporary files. */
+export const activeSandbox = () => current().sandbox;
+
+/** Where commands may keep temporary files. It has the same path inside the sandbox and outside. */
 export function temporaryFolder(): string {
-  const sandbox = active.getStore();
-  return sandbox ? join(sandbox.folder, "tmp") : tmpdir();
+  return activeSandbox()?.folder("tmp") ?? tmpdir();
+}
+
+/**
+ * The real path of a file that the model names in its temporary folder, such as `/tmp/repro.py`. Undefined if the path is
+ * not in that folder, or is in the tree. The file need not exist.
+ */
+export function temporaryFile(path: string): string | undefined {
+  const sandbox = activeSandbox();
+  if (!sandbox) return undefined;
+  const named = resolve(sandbox.tree.root, path.replace(/^\$(TMPDIR|\{TMPDIR\})(?=\/)/, temporaryFolder));
+  if (isWithin(named, sandbox.tree.root)) return undefined;
+  const folder = temporaryFolder();
+  const base = [folder, ...(sandbox.mechanism?.hasOwnTmp ? ["/tmp"] : [])].find((one) => isWithin(named, one));
+  if (base === undefined) return undefined;
+  const file = join(folder, relative(base, named));
+  // Keyhole itself is not confined, so it must not follow a link that a command has left there.
+  for (let part = file; part !== folder; part = dirname(part)) {
+    if (isSpecial(part))
+      throw new KeyholeError("refused", `${path} is a link or a device, or lies behind one. Use the shell.`);
+  }
+  return file;
+}
+
+function isSpecial(path: string): boolean {
+  try {
+    const stats = lstatSync(path);
+    return !stats.isFile() && !stats.isDirectory();
+  } catch {
+    return false;
+  }
 }
 
 /** The tree, with its state where commands may keep their caches: a sandbox closes `.keyhole/` to them. */
 export function forCaches(tree: Tree): Tree {
-  const sandbox = active.getStore();
-  return sandbox ? { ...tree, stateFolder: sandbox.folder } : tree;
+  const sandbox = activeSandbox();
+  return sandbox?.isEnforced ? { ...tree, stateFolder: sandbox.folder() } : tree;
 }
 
-/** What to give the shell in place of a command. */
-export function confine(command: string, { env, isMadeUp }: { env?: NodeJS.ProcessEnv; isMadeUp?: boolean }) {
-  const sandbox = active.getStore();
-  if (!sandbox) return { command, env };
-  // The bytecode cache removes its folder whenever it is empty.
-  makeOpenFolders(sandbox.folder);
-  const temporary = temporaryFolder();
-  const caches = {
-    GOCACHE: join(temporary, "go"),
-    UV_CACHE_DIR: join(temporary, "uv"),
-    npm_config_cache: join(temporary, "npm"),
-  };
-  return {
-    command: isMadeUp ? sandbox.launchers.madeUp : sandbox.launchers.ordinary,
-    env: { ...env, ...caches, KEYHOLE_COMMAND: command, KEYHOLE_TMPDIR: temporary },
-  };
+/** Notes which of the tree's files the commands of `work` change. */
+export const withWatch = <Result>(watch: Watch, work: () => Result) => within({ watch }, work);
+export const isWatched = () => current().watch !== undefined;
+
+let overlayWorks: boolean | undefined;
+
+/** Whether `withFilesReplaced` can be called here. */
+export function canReplaceFiles(): boolean {
+  const sandbox = activeSandbox();
+  if (!sandbox?.mechanism?.canOverlay) return false;
+  overlayWorks ??= sandbox.mechanism.canOverlay(makeLayers(sandbox));
+  return overlayWorks;
 }
 
-function makeOpenFolders(folder: string): void {
-  for (const name of OPEN_FOLDERS) mkdirSync(join(folder, name), { recursive: true });
-}
-
-async function buildLaunchers(tree: Tree, folder: string, hidden: string[]): Promise<Sandbox["launchers"]> {
-  if (process.platform === "win32") throw unavailable("it needs Linux or macOS. On Windows, use WSL 2");
-  const { SandboxManager, getDefaultWritePaths } = await import("@anthropic-ai/sandbox-runtime").catch((error) => {
-    const state = codeOf(error) === "ERR_MODULE_NOT_FOUND" ? "is not installed" : `did not load (${messageOf(error)})`;
-    throw unavailable(`its library ${state}. Run \`npm install ${LIBRARY}\` where Keyhole is installed`);
-  });
-  const { errors } = SandboxManager.checkDependencies({ command: rgPath });
-  if (errors.length > 0) throw unavailable(errors.join(", "));
-
-  // Only what exists can be closed, so this makes the state folder.
-  stateFile(tree, ".gitignore");
-  const secrets = secretFiles(tree);
-  const settings = join(tree.root, "keyhole.json");
-  const closed = [settings, ...CLOSED_FOLDERS.map((name) => join(tree.root, name))];
-  const libraryOwn = getDefaultWritePaths().filter((path) => !path.startsWith("/dev/"));
-  const launcher = (unreadable: string[]) => {
-    // With no call of `initialize`, the library starts no proxy, so nothing at all leads out of the sandbox.
-    SandboxManager.updateConfig({
-      ripgrep: { command: rgPath },
-      network: { allowedDomains: [], deniedDomains: [] },
-      filesystem: {
-        allowWrite: [tree.root, ...OPEN_FOLDERS.map((name) => join(folder, name))],
-        denyWrite: [...closed, ...secrets, ...libraryOwn].filter(existsSync),
-        denyRead: [...HOME_SECRETS.map((name) => join(homedir(), name)), ...hidden, ...unreadable].filter(existsSync),
-      },
-    });
-    return SandboxManager.wrapWithSandbox('TMPDIR="$KEYHOLE_TMPDIR" exec /bin/sh -c "$KEYHOLE_COMMAND"', "/bin/sh");
-  };
-
-  // The library guards dotfiles in the current folder by mounting empty ones, which would litter the tree.
-  const cwd = process.cwd();
-  process.chdir(folder);
+/**
+ * Shows the commands of `work` the tree with these files replaced, or missing if they have no bytes. The tree itself is
+ * not touched: what they write to it goes to `writesFolder`, and is then thrown away.
+ */
+export async function withFilesReplaced<Result>(
+  files: readonly { path: string; bytes: Uint8Array | undefined }[],
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const sandbox = activeSandbox();
+  if (!sandbox || !canReplaceFiles()) throw new Error("This sandbox cannot replace files.");
+  const layers = makeLayers(sandbox);
+  const removed: string[] = [];
   try {
-    return { ordinary: await launcher([]), madeUp: await launcher([...secrets, settings]) };
+    for (const { path, bytes } of files) {
+      const real = join(sandbox.tree.root, path);
+      if (bytes) writeReplacement(join(layers, "upper", path), bytes, real);
+      else removed.push(real);
+    }
+    return await within({ overlay: { layers, removed } }, work);
   } finally {
-    process.chdir(cwd);
+    removeFolder(layers);
   }
 }
 
-/** Absolute. Unlike a listing of the tree, this finds the ignored ones, which most are. */
-function secretFiles(tree: Tree): string[] {
-  const options = { cwd: tree.root, env: childEnvironment(), encoding: "utf8", maxBuffer: 2 ** 30 } as const;
-  const { stdout } = spawnSync(rgPath, ["--files", "--no-ignore", ...listingFlags(tree)], options);
-  return stdout
-    .split("\0")
-    .filter(isSecret)
-    .map((path) => join(tree.root, path));
+/** Where Keyhole finds the files that commands write to the tree. */
+export function writesFolder(tree: Tree): string {
+  const { overlay } = current();
+  return overlay ? join(overlay.layers, "upper") : tree.root;
 }
 
-function unavailable(why: string): KeyholeError {
-  return new KeyholeError("input", `The sandbox was asked for, but ${why}. Nothing was run.`);
+function makeLayers(sandbox: RunSandbox): string {
+  const layers = mkdtempSync(join(sandbox.folder(), "overlay-"));
+  for (const name of ["upper", "work", "tree"]) mkdirSync(join(layers, name));
+  return layers;
+}
+
+function writeReplacement(file: string, bytes: Uint8Array, real: string): void {
+  const stats = statSync(real, { throwIfNoEntry: false });
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, bytes, { mode: stats?.mode });
+  // Builds have to see it as new, and Python tells two versions of one size apart only by whole seconds.
+  const time = Math.max(Date.now() + 10, (stats?.mtimeMs ?? 0) + 1000) / 1000;
+  utimesSync(file, time, time);
+}
+
+/** The words to put before a command's own, and what to lay over its environment. */
+export async function confine(
+  command: string,
+  { env = {}, isMadeUp = false }: { env?: NodeJS.ProcessEnv; isMadeUp?: boolean },
+): Promise<{ launcher: string[]; env: NodeJS.ProcessEnv }> {
+  const { sandbox, isRequired, overlay, watch } = current();
+  const mechanism = sandbox?.mechanism;
+  if (isRequired && !mechanism) {
+    throw new KeyholeError("input", `${sandbox?.summary} To run commands with your full rights, add --no-sandbox.`);
+  }
+  if (watch && !mechanism?.logsWrites) noteUnwatched(watch.log);
+  if (!sandbox || !mechanism) return { launcher: [], env };
+
+  const temporary = temporaryFolder();
+  const confined = {
+    ...Object.fromEntries(secretVariables(sandbox.grant).map((name) => [name, undefined])),
+    ...env,
+    TMPDIR: mechanism.hasOwnTmp ? "/tmp" : temporary,
+    PERL_BADLANG: "0",
+  };
+  const request = {
+    isMadeUp,
+    texts: [command],
+    env: { ...process.env, ...confined },
+    irreplaceable: watch?.irreplaceable ?? [],
+  };
+  const writeLog = overlay ? undefined : watch?.log;
+  return { launcher: await sandbox.launcher(mechanism, request, { overlay, writeLog }), env: confined };
 }

@@ -1,61 +1,171 @@
-import { lstatSync } from "node:fs";
+// A record of the tree's files as they are before a command, cheap enough to take hundreds of times in a run. A file is
+// read only when its size or times have changed, and not at all if git has the same bytes.
+
+import { createHash } from "node:crypto";
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
 import { codeOf } from "../errors.js";
-import { readBytes } from "./files.js";
+import { committedFiles, readBlobs } from "./blobs.js";
+import { withoutDroppings } from "./droppings.js";
 import { listFiles } from "./listing.js";
-import type { Tree } from "./tree.js";
+import { holdsKey } from "./secrets.js";
+import { stateFile, type Tree } from "./tree.js";
 
-/** Larger files are build products or data. They are left out, so that a snapshot fits in memory. */
-const MOST_FILE_BYTES = 8 * 2 ** 20;
-const MOST_BYTES = 512 * 2 ** 20;
+/** The journal holds whole files in SQLite. */
+const MOST_FILE_BYTES = 32 * 2 ** 20;
+/** Of the copies of files that git does not have. */
+const MOST_COPIED_BYTES = 512 * 2 ** 20;
 
-/** A file that differs from how it was. Undefined bytes mean that there is no such file. */
-export interface Difference {
-  path: string;
-  before: Buffer | undefined;
-  after: Buffer | undefined;
-  /** The old file's. */
-  mode: number | undefined;
+export type Stamp = Pick<Stats, "ino" | "size" | "mode" | "uid" | "gid" | "mtimeMs" | "ctimeMs">;
+
+export interface Remembered extends Stamp {
+  /** Undefined if the bytes were not kept: there are too many of them, or they are a key or cannot be read. */
+  hash: string | undefined;
+  isInGit: boolean;
+  /** It was read so soon after a change that another could follow and leave its times the same. */
+  isRacy: boolean;
 }
 
-/** Remembers these files, or with none named the whole tree. Returns a function that says how they have changed. */
-export function snapshot(tree: Tree, paths?: string[]): () => Difference[] {
-  const listed = () => paths ?? listFiles(tree).files;
-  let room = MOST_BYTES;
-  const read = (path: string) => {
-    try {
-      const stats = lstatSync(join(tree.root, path));
-      const fits = stats.isFile() && stats.size <= Math.min(MOST_FILE_BYTES, room);
-      return { bytes: fits ? readBytes(tree, path) : undefined, isKnown: fits, mode: stats.mode };
-    } catch (error) {
-      return { bytes: undefined, isKnown: codeOf(error) === "ENOENT", mode: undefined };
-    }
+export type Snapshot = ReadonlyMap<string, Remembered>;
+
+const { number, boolean } = z;
+const storedSchema = z.array(
+  z.tuple([
+    z.string(),
+    z.object({
+      ...{
+        ino: number(),
+        size: number(),
+        mode: number(),
+        uid: number(),
+        gid: number(),
+        mtimeMs: number(),
+        ctimeMs: number(),
+      },
+      ...{ hash: z.hex().or(z.undefined()), isInGit: boolean(), isRacy: boolean() },
+    }),
+  ]),
+);
+
+const manifestFile = (tree: Tree) => stateFile(tree, "snapshot", "files.json");
+const copiesFolder = (tree: Tree) => join(stateFile(tree, "snapshot", "copies", "any"), "..");
+const hashOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex");
+
+/** The files that a snapshot covers. */
+export const coveredFiles = (tree: Tree) => withoutDroppings(listFiles(tree).files);
+
+/** Takes a snapshot, and stores it so that it outlasts a kill. `previous` saves work, and is no longer valid afterwards. */
+export function takeSnapshot(tree: Tree, previous?: Snapshot): Snapshot {
+  // Git may have dropped an object since an earlier run, so only the copies of that run are relied on.
+  const known = previous ?? new Map([...loadSnapshot(tree)].filter(([, file]) => !file.isInGit));
+  const snapshot = new Map<string, Remembered>();
+  const changed: [string, Stats][] = [];
+  for (const path of coveredFiles(tree)) {
+    const [stats, old] = [statFile(tree, path), known.get(path)];
+    if (stats && old && isUnchanged(old, stats)) snapshot.set(path, old);
+    else if (stats) changed.push([path, stats]);
+  }
+  if (previous && changed.length === 0 && snapshot.size === previous.size) return previous;
+
+  // Asking git costs more than copying a few files.
+  const committed = changed.length > 50 ? committedFiles(tree) : undefined;
+  const copies = copiesFolder(tree);
+  let room = [...snapshot.values()].reduce(
+    (left, file) => left - (file.hash && !file.isInGit ? file.size : 0),
+    MOST_COPIED_BYTES,
+  );
+  for (const [path, stats] of changed.sort(([, one], [, other]) => one.size - other.size)) {
+    const { ino, size, mode, uid, gid, mtimeMs, ctimeMs } = stats;
+    const isRacy = Date.now() - ctimeMs < (ctimeMs % 1000 === 0 ? 2000 : 20);
+    const blob = size <= MOST_FILE_BYTES ? committed?.blobOf(path, stats) : undefined;
+    const hash = blob ?? (size <= room ? copy(readCovered(tree, path, stats), copies) : undefined);
+    if (hash && !blob) room -= size;
+    snapshot.set(path, { ino, size, mode, uid, gid, mtimeMs, ctimeMs, hash, isInGit: blob !== undefined, isRacy });
+  }
+  writeWhole(manifestFile(tree), JSON.stringify([...snapshot]));
+  const needed = new Set([...snapshot.values()].map(({ hash }) => hash));
+  for (const name of readdirSync(copies)) if (!needed.has(name)) rmSync(join(copies, name), { force: true });
+  return snapshot;
+}
+
+/** The snapshot that was last taken; empty if it is missing or damaged. */
+export function loadSnapshot(tree: Tree): Snapshot {
+  try {
+    return new Map(storedSchema.parse(JSON.parse(readFileSync(manifestFile(tree), "utf8"))));
+  } catch {
+    return new Map();
+  }
+}
+
+/** The bytes that these files had. One whose bytes were not kept, or have been damaged, is left out. */
+export function rememberedBytes(tree: Tree, snapshot: Snapshot, paths: readonly string[]): Map<string, Buffer> {
+  const files = paths.map((path) => ({ path, ...snapshot.get(path) }));
+  const blobs = readBlobs(
+    tree,
+    files.flatMap(({ hash, isInGit }) => (hash && isInGit ? hash : [])),
+  );
+  const copies = copiesFolder(tree);
+  const fromCopy = (hash: string) => {
+    const bytes = existsSync(join(copies, hash)) ? readFileSync(join(copies, hash)) : undefined;
+    return bytes && hashOf(bytes) === hash ? bytes : undefined;
   };
-  const old = new Map(
-    listed().map((path) => {
-      const file = read(path);
-      room -= file.bytes?.length ?? 0;
-      return [path, file];
+  return new Map(
+    files.flatMap(({ path, hash, isInGit }) => {
+      const bytes = hash && (isInGit ? blobs.get(hash) : fromCopy(hash));
+      return bytes ? [[path, bytes] as const] : [];
     }),
   );
-  const taken = Date.now();
-
-  return () => {
-    room = MOST_BYTES;
-    // A file that was there all along is listed anew when an ignore file changes.
-    const created = listed().filter((path) => !old.has(path) && isBornSince(tree, path, taken));
-    return [...old.keys(), ...created].flatMap((path) => {
-      const [{ bytes: before, mode, isKnown = true } = {}, now] = [old.get(path), read(path)];
-      const isSame = before && now.bytes ? before.equals(now.bytes) : before === now.bytes;
-      return isKnown && now.isKnown && !isSame ? [{ path, before, after: now.bytes, mode }] : [];
-    });
-  };
 }
 
-/** File systems stamp files with a coarser clock than the process's. */
-const CLOCK_SLACK_MS = 20;
+/** Undefined unless it is a plain file. */
+export function statFile(tree: Tree, path: string): Stats | undefined {
+  try {
+    const stats = lstatSync(`${tree.root}/${path}`, { throwIfNoEntry: false });
+    return stats?.isFile() ? stats : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
-function isBornSince(tree: Tree, path: string, time: number): boolean {
-  const stats = lstatSync(join(tree.root, path), { throwIfNoEntry: false });
-  return stats !== undefined && (stats.birthtimeMs || stats.ctimeMs) >= time - CLOCK_SLACK_MS;
+export function isUnchanged(old: Remembered, now: Stamp): boolean {
+  return (
+    !old.isRacy &&
+    old.ctimeMs === now.ctimeMs &&
+    old.mtimeMs === now.mtimeMs &&
+    old.size === now.size &&
+    old.ino === now.ino
+  );
+}
+
+/** Undefined if it is too large, a key, or cannot be read. */
+export function readCovered(tree: Tree, path: string, { size }: Stamp): Buffer | undefined {
+  try {
+    const bytes = size <= MOST_FILE_BYTES ? readFileSync(join(tree.root, path)) : undefined;
+    return bytes && !holdsKey(path, bytes) ? bytes : undefined;
+  } catch (error) {
+    if (codeOf(error)) return undefined;
+    throw error;
+  }
+}
+
+function copy(bytes: Buffer | undefined, folder: string): string | undefined {
+  if (!bytes) return undefined;
+  const hash = hashOf(bytes);
+  if (!existsSync(join(folder, hash))) writeWhole(join(folder, hash), bytes);
+  return hash;
+}
+
+function writeWhole(file: string, data: Buffer | string): void {
+  writeFileSync(`${file}.new`, data);
+  renameSync(`${file}.new`, file);
 }

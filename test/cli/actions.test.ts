@@ -184,13 +184,13 @@ test("--reset step starts each step clean, with the last result and the code in 
   expect(resets).toBe(2);
 });
 
-test("a command needs an allow rule, which --yes is not", async () => {
+test("with no sandbox, a command needs an allow rule, which --yes is not", async () => {
   const tree = await trusted(makeShop({ "keyhole.json": '{ "allow": ["echo"] }' }));
   const { prompts } = await lead(
     tree,
     "Add a thing",
     ["run echo hello\nrun touch a\nrun echo; touch b\nrun echo $(touch c)"],
-    ["--max-steps", "2"],
+    ["--max-steps", "2", "--no-sandbox"],
   );
   expect(prompts[1]).toContain("Exit code 0.\nhello");
   expect(prompts[1].match(/not allowed/g)).toHaveLength(3);

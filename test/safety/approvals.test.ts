@@ -9,7 +9,8 @@ const { down } = KEYS;
 const FIX = `edit double\n${doubleAs("amount * 2")}\ndone`;
 
 function ask(tree, lead: string, replies: string[], task = "Make the tests pass") {
-  return inTerminal(tree, ["run", task, "--lead", lead, ...scriptedModel(replies).filter((flag) => flag !== "--yes")]);
+  const model = scriptedModel(replies).filter((flag) => flag !== "--yes");
+  return inTerminal(tree, ["run", task, "--lead", lead, "--no-sandbox", ...model]);
 }
 
 async function promptsOf(tree) {

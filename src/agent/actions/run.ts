@@ -1,13 +1,14 @@
 import { testPartChanged } from "../../edit/protection.js";
 import { KeyholeError } from "../../errors.js";
 import { type FileChange, revertChange } from "../../memory/journal.js";
+import { journalled } from "../../memory/side-effects.js";
 import { readGrants } from "../../settings/grants.js";
-import { runCommand } from "../../workspace/process.js";
-import { isSandboxed } from "../../workspace/sandbox.js";
+import { explainDenial } from "../../workspace/sandbox/denials.js";
+import { activeSandbox } from "../../workspace/sandbox.js";
+import { runShell } from "../../workspace/shell.js";
 import { type Action, TAKES, type Turn } from "../action.js";
 import { objectionToCommand } from "../approval.js";
 import type { Run } from "../run-context.js";
-import { journalled } from "../side-effects.js";
 import { paragraphs, someOf } from "../wording.js";
 import { editOptions } from "./edit.js";
 
@@ -24,10 +25,9 @@ export const run: Action = {
     const objection = await objectionTo(run, command);
     if (objection) throw new KeyholeError("refused", objection);
 
-    const options = { cwd: graph.tree.root, timeoutSeconds: settings.testTimeout, logFile: run.logFile("run"), signal };
-    const { result, changes, trials } = await journalled(run, undefined, () =>
-      runCommand(command, { ...options, isMadeUp: true }),
-    );
+    const options = { timeoutSeconds: settings.testTimeout, logFile: run.logFile("run"), signal };
+    const { result, change } = await journalled(run.memory, run.id, () => runShell(graph.tree, command, options));
+    const [changes, trials] = change ? [change.files, [change.id]] : [[], []];
     const [forbidden] = changes.flatMap((change) => whyForbidden(turn, change) ?? []);
     if (forbidden) {
       for (const trial of trials) revertChange(run.memory, trial);
@@ -45,15 +45,15 @@ export const run: Action = {
         3,
       )}.`;
     const ending = timedOut ? "It timed out" : `Exit code ${exitCode ?? "unknown"}`;
-    return { text: paragraphs(`${ending}.\n${output}`.trimEnd(), changed) };
+    return { text: paragraphs(`${ending}.\n${output}`.trimEnd(), explainDenial(command, result)?.reason, changed) };
   },
 };
 
 async function objectionTo({ graph: { tree }, settings, host }: Run, command: string): Promise<string | undefined> {
-  if (isAllowed(command, settings.allow)) return undefined;
+  if (activeSandbox()?.isEnforced || isAllowed(command, settings.allow)) return undefined;
   const { approveCommand } = host;
   if (approveCommand) return objectionToCommand(tree, command, () => approveCommand(command));
-  if (isSandboxed() || readGrants(tree.root).commands.includes(command)) return undefined;
+  if (readGrants(tree.root).commands.includes(command)) return undefined;
   return `That command is not allowed. Allowed: ${someOf(settings.allow, 6) || "none"}. Use test, grep and open instead.`;
 }
 

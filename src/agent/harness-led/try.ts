@@ -2,6 +2,7 @@ import { formatPatch } from "../../edit/patch.js";
 import { type Proposal, proposeEdit, proposeLines } from "../../edit/propose.js";
 import { testFilesReaching } from "../../graph/walk.js";
 import { beginChange, type FileChange, revertChange } from "../../memory/journal.js";
+import { journalled } from "../../memory/side-effects.js";
 import type { Failure } from "../../verify/report.js";
 import { objectionToEdit } from "../approval.js";
 import type { Done } from "../loop.js";
@@ -46,10 +47,11 @@ export async function tryCandidate(
   const tester = state.tests && run.tester();
   const reachable = () => reachableTests(run, candidate, proposal.changes);
   const open = openFailures(state);
-  const tested =
+  const test = async () =>
     tester && state.tests
-      ? await judge(tester, { before: state.tests, open, reachable, cheap, settle })
+      ? judge(tester, { before: state.tests, open, reachable, cheap, settle })
       : untestedVerdict(await standInObjection(run, state));
+  const { result: tested, change: effects } = await journalled(run.memory, run.id, test, { isTestRun: true });
   // The control starts each time from the original code, so it cannot build on part of a fix.
   const fallsShort = run.settings.resample && open.some(({ test }) => !tested.fixed.includes(test));
   const objection =
@@ -60,8 +62,9 @@ export async function tryCandidate(
   if (verdict.outcome === "kept") {
     for (const note of proposal.notes) run.emit({ type: "notice", text: note });
     run.meter.add({ usefulActions: 1 });
-    return { ...tried, keep: [change] };
+    return { ...tried, keep: effects ? [change, effects.id] : [change] };
   }
+  if (effects) revertChange(run.memory, effects.id);
   revertChange(run.memory, change, { best: verdict.merit > state.round.bestMerit });
   if (objection) return { ...tried, mendable: teaches };
   const survey = await resurvey(run, state);

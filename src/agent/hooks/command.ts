@@ -1,9 +1,9 @@
 import { outputFile, storeOutput } from "../../memory/outputs.js";
+import { journalled } from "../../memory/side-effects.js";
 import type { Settings } from "../../settings/schema.js";
 import { runCommand } from "../../workspace/process.js";
 import type { Call, Turn } from "../action.js";
 import type { Hook } from "../hooks.js";
-import { journalled } from "../side-effects.js";
 import { paragraphs } from "../wording.js";
 
 const TIMEOUT_SECONDS = 120;
@@ -12,7 +12,7 @@ const MOST_ARGUMENT_CHARACTERS = 8000;
 
 /** A hook from the settings. What the model wrote reaches its command only in variables, never as shell text. */
 export function commandHook({ when, actions, command, replace }: Settings["hooks"][number]): Hook {
-  const start = async ({ verb, argument }: Call, { run, onTrial, trials }: Turn, output?: string) => {
+  const start = async ({ verb, argument }: Call, { run, trials }: Turn, output?: string) => {
     if (actions && !actions.includes(verb)) return undefined;
     const { tree } = run.graph;
     const env = {
@@ -29,12 +29,8 @@ export function commandHook({ when, actions, command, replace }: Settings["hooks
       signal: run.signal,
     };
     // A hook that formats what was just edited is part of that edit.
-    const effects = await journalled(
-      run,
-      onTrial.map(({ path }) => path),
-      () => runCommand(command, options),
-    );
-    trials.push(...effects.trials);
+    const effects = await journalled(run.memory, run.id, () => runCommand(command, options));
+    if (effects.change) trials.push(effects.change.id);
     return effects.result;
   };
 

@@ -5,6 +5,7 @@ import { listRuns } from "../../memory/runs.js";
 import type { Model } from "../../model/model.js";
 import { openModel } from "../../model/open.js";
 import type { Settings } from "../../settings/schema.js";
+import { withSandbox } from "../../workspace/sandbox.js";
 import { type Answer, type Call, EXIT } from "../command.js";
 import { confirmer } from "../confirm.js";
 import { withFreshGraph } from "../fresh-graph.js";
@@ -47,6 +48,7 @@ export async function doctor(call: DoctorCall): Promise<Answer> {
   await check("memory", () => withMemory(call.tree, warn, (memory) => ok(counted(listRuns(memory).length, "run"))));
   const valid = settings;
   if (valid) {
+    await check("sandbox", () => checkSandbox(call, valid));
     await check("tests", () => checkTests(call));
     await check("model", () => checkModel(call, valid));
   }
@@ -64,6 +66,15 @@ function checkNode(): Finding {
   const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
   if (major > 20 || (major === 20 && minor >= 19)) return ok(process.version);
   return { state: "problem", detail: `${process.version} is too old. Install Node 20.19 or later.` };
+}
+
+function checkSandbox({ tree }: DoctorCall, settings: Settings): Promise<Finding> {
+  return withSandbox<Finding>(tree, settings, async ({ isEnforced, summary }) => {
+    const advice = settings.sandbox
+      ? " A terminal asks before each command, and a headless run needs --no-sandbox."
+      : "";
+    return isEnforced ? ok(summary) : { state: "warning", detail: summary + advice };
+  });
 }
 
 function checkTests(call: DoctorCall): Promise<Finding> {

@@ -1,7 +1,6 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { sandboxedIfAsked } from "../../agent/sandboxed.js";
 import { generateBugs } from "../../lab/generator/generate.js";
 import { withIndexed } from "../../lab/ranker/example.js";
 import { type Case, visitCases } from "../../lab/retention/cases.js";
@@ -14,6 +13,7 @@ import { withAnyMemory } from "../../memory/fresh-graph.js";
 import { LEARNED_FILE, loadLearned } from "../../search/learned.js";
 import { loadRanker } from "../../search/ranker.js";
 import type { Settings } from "../../settings/schema.js";
+import { withRequiredSandbox } from "../../workspace/sandbox.js";
 import { STATE_FOLDER } from "../../workspace/tree.js";
 import { type Answer, type Call, EXIT } from "../command.js";
 import { requireApproval } from "../lab.js";
@@ -70,7 +70,7 @@ async function collectFromBugs(call: Call<Flags>, count: number, settings: Setti
   };
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "keyhole-learn-")));
   let made = 0;
-  await sandboxedIfAsked({ root: scratch }, settings, async () => {
+  await withRequiredSandbox({ root: scratch }, settings, async () => {
     for await (const { task, tree, report } of generateBugs(call.tree, { ...options, scratch })) {
       status(`Bug ${++made} of ${count}`);
       await withIndexed(tree.root, async (graph) =>

@@ -1,12 +1,12 @@
 import { appendFileSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { sandboxedIfAsked } from "../../agent/sandboxed.js";
 import { KeyholeError, messageOf } from "../../errors.js";
 import { generateBugs } from "../../lab/generator/generate.js";
 import type { Mutant } from "../../lab/generator/mutants.js";
 import { fetchSource, nameOf } from "../../lab/tasks/sources.js";
 import { type Source, sourceSchema, type Task } from "../../lab/tasks/task.js";
+import { withRequiredSandbox } from "../../workspace/sandbox.js";
 import { type Answer, type Call, EXIT } from "../command.js";
 import { settingsOf } from "../settings.js";
 import { counted, jsonLine, plain, status, warn } from "../terminal.js";
@@ -43,7 +43,7 @@ export async function seed(call: Call<Flags>): Promise<Answer> {
     },
   };
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "keyhole-seed-")));
-  await sandboxedIfAsked({ root: scratch }, settings, async () => {
+  await withRequiredSandbox({ root: scratch }, settings, async () => {
     for await (const { task } of generateBugs({ root }, { ...options, scratch })) {
       if (out !== undefined) save(tasks.length === 0 ? writeFileSync : appendFileSync, out, jsonLine(task));
       tasks.push(task);

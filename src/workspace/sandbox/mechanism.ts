@@ -1,0 +1,47 @@
+/** What one command may do. Paths are real and absolute. All that is not named can be read, and not changed. */
+export interface Rules {
+  root: string;
+  writable: string[];
+  /** May not be changed or made, although they lie in a writable folder. */
+  closed: string[];
+  /** May not be read either. */
+  hidden: string[];
+  /** Paths that the command needs, which a `/tmp` of its own must not cover. */
+  needed: string[];
+  /** Only for a mechanism that `canOverlay`. */
+  overlay: Overlay | undefined;
+  hasNetwork: boolean;
+  ports: number[];
+  sockets: string[];
+  /** Where to note which of the tree's files the command changes. Only for a mechanism that `logsWrites`. */
+  writeLog: string | undefined;
+}
+
+/** The tree appears with the folder `upper` in `layers` laid over it, and what a command writes goes there. */
+export interface Overlay {
+  layers: string;
+  removed: string[];
+}
+
+/** One of the system's ways to confine a process. */
+export interface Mechanism {
+  name: string;
+  platform: NodeJS.Platform;
+  /** What it does about the network, for the summary. */
+  network: string;
+  /** Inside, `/tmp` is the run's temporary folder. */
+  hasOwnTmp: boolean;
+  logsWrites: boolean;
+  /** Tries it. Returns why it does not work here, if it does not. */
+  probe(): string | undefined;
+  /** Tries it, with these empty layers over their own folder `tree`. */
+  canOverlay?(layers: string): boolean;
+  /** Prepares for the commands of one run. It may keep files in `folder`, and commands may write to `temporary`. */
+  start(folder: string, temporary: string): Promise<Session>;
+}
+
+export interface Session {
+  /** The words to put before a command's own. */
+  launcher(rules: Rules): Promise<string[]>;
+  end(): Promise<void>;
+}

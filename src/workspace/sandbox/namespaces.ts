@@ -1,0 +1,108 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { lstatSync, mkdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import type { Server } from "node:net";
+import { basename, join } from "node:path";
+import { KeyholeError } from "../../errors.js";
+import { HELPER, harmlessDevices, listeningSockets, option, PERL, supervisorOptions, tryHelper } from "./linux.js";
+import type { Mechanism, Rules } from "./mechanism.js";
+import { isWithin, realPaths } from "./paths.js";
+import { forwardPort } from "./ports.js";
+
+/** A comment in most of the formats that hold secrets, so that a tool which reads the file carries on. */
+const HIDDEN_FILE = "# Keyhole's sandbox hides this file, because it may hold secrets.\n";
+
+interface Mount {
+  from: string;
+  to: string;
+  as: "writable" | "read-only";
+}
+
+const readOnly = (from: string, to = from): Mount => ({ from, to, as: "read-only" });
+const writable = (from: string, to = from): Mount => ({ from, to, as: "writable" });
+const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+/** A run gets a network, a `/tmp` and a list of processes of its own, and sees the machine's files read-only. */
+export const namespaces: Mechanism = {
+  name: "Linux namespaces",
+  platform: "linux",
+  network: "no network",
+  hasOwnTmp: true,
+  logsWrites: true,
+  probe: () => tryHelper(["probe"]),
+  canOverlay: (layers) => tryHelper(["probe", layers]) === undefined,
+
+  async start(folder, temporary) {
+    const holder = spawn(PERL, [...HELPER, "hold"], { cwd: "/", env: {}, detached: true });
+    const closed = once(holder, "close");
+    const [pid] = await Promise.race([once(holder.stdout, "data"), closed.then(() => [])]);
+    if (!pid) throw new KeyholeError("input", "The sandbox did not start. `keyhole doctor` may say why.");
+    const enter = [...HELPER, "enter", String(pid).trim()];
+    const fixed = [...deviceMounts(join(folder, "dev")), writable(temporary, "/tmp")];
+    const covers = { file: join(folder, "hidden-file"), folder: join(folder, "hidden-folder") };
+    writeFileSync(covers.file, HIDDEN_FILE);
+    mkdirSync(covers.folder);
+    const forwarded = new Map<number, Promise<Server | undefined>>();
+
+    return {
+      async launcher(rules) {
+        for (const port of rules.hasNetwork ? [] : rules.ports) {
+          if (!forwarded.has(port)) forwarded.set(port, forwardPort(port, [PERL, ...enter, "--"]));
+        }
+        await Promise.all(forwarded.values());
+        const { root, overlay } = rules;
+        const mounts = [...fixed, ...mountsFromTmp(rules, folder, temporary), ...mountsFor(rules, covers)];
+        return [
+          ...[PERL, ...enter, ...(rules.hasNetwork ? ["network", "open"] : [])],
+          ...(overlay ? ["overlay", root, "layers", overlay.layers, ...option("remove", overlay.removed)] : []),
+          ...mounts.flatMap((mount) => Object.entries(mount).flat()),
+          ...supervisorOptions(rules),
+          ...option("write", ["/tmp", "/dev", "/proc"]),
+          "--",
+        ];
+      },
+      async end() {
+        for (const server of await Promise.all(forwarded.values())) server?.close();
+        holder.stdin.end();
+        await closed;
+      },
+    };
+  },
+};
+
+/** A mount covers those before it, so the outer paths come first. */
+function mountsFor(rules: Rules, covers: { file: string; folder: string }): Mount[] {
+  // A socket can be reached through a read-only mount, and the one of Docker or systemd runs anything.
+  const sockets = realPaths([...listeningSockets(), "/var/run/docker.sock"]).filter(
+    (path) => !rules.sockets.includes(path) && !isWithin(path, rules.root),
+  );
+  return [
+    ...rules.writable.map((path) => writable(path)),
+    ...realPaths(rules.closed).map((path) => readOnly(path)),
+    ...[...rules.hidden, ...sockets].map((path) => readOnly(isFolder(path) ? covers.folder : covers.file, path)),
+  ].sort((one, other) => one.to.length - other.to.length);
+}
+
+/** The run's own `/tmp` covers the machine's, where the tree or its tools may be. Those are shown again, read-only. */
+function mountsFromTmp(rules: Rules, folder: string, temporary: string): Mount[] {
+  const needed = [folder, ...rules.writable, ...rules.needed, ...rules.sockets];
+  const tops = new Set(needed.flatMap((path) => /^\/tmp\/[^/]+/.exec(path) ?? []));
+  return [...tops].flatMap((top) => (makeMountPoint(top, join(temporary, basename(top))) ? [readOnly(top)] : []));
+}
+
+/** False if a command has put something else in that place. */
+function makeMountPoint(source: string, point: string): boolean {
+  const existing = lstatSync(point, { throwIfNoEntry: false });
+  if (existing) return isFolder(source) ? existing.isDirectory() : existing.isFile();
+  if (isFolder(source)) mkdirSync(point);
+  else writeFileSync(point, "", { flag: "wx" });
+  return true;
+}
+
+function deviceMounts(dev: string): Mount[] {
+  for (const name of ["pts", "shm"]) mkdirSync(join(dev, name), { recursive: true });
+  const links = { ptmx: "pts/ptmx", fd: "/proc/self/fd", stdin: "fd/0", stdout: "fd/1", stderr: "fd/2" };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(dev, name));
+  const devices = harmlessDevices().filter((device) => makeMountPoint(device, join(dev, basename(device))));
+  return [readOnly(dev, "/dev"), writable(join(dev, "shm"), "/dev/shm"), ...devices.map((path) => readOnly(path))];
+}
