@@ -1,7 +1,6 @@
 import { requireUsableWindow } from "../agent/leads.js";
 import { KeyholeError, messageOf } from "../errors.js";
-import { ROOMY_WINDOW } from "../model/backend.js";
-import { findServers, isCodingModel } from "../model/discovery.js";
+import { findServers } from "../model/discovery.js";
 import { planLocal } from "../model/local/plan.js";
 import { openModel } from "../model/open.js";
 import { saveSettings } from "../settings/file.js";
@@ -25,7 +24,8 @@ interface Offer {
 export interface Choices {
   model: string;
   baseUrl?: string;
-  window: number;
+  /** Absent for a model that runs in process, whose window is chosen as it loads. */
+  window?: number;
   test?: string;
 }
 
@@ -44,17 +44,21 @@ export async function setUp(
       ? (await offers(settings, signal))[0]
       : await pickModel(settings, signal);
 
-  let window = await proposeWindow({ ...settings, model, baseUrl }, signal);
+  const proposed = await proposeWindow({ ...settings, model, baseUrl }, signal);
+  let window = proposed;
   let test = findSuite(tree, settings.test)?.command;
   if (!flags.yes) {
-    window = Number(await ask("Window, in tokens of prompt plus reply", String(window), whyNotWindow));
+    const question = `Window, in tokens of prompt plus reply${window ? "" : " (empty for the largest that fits)"}`;
+    window = Number(await ask(question, String(window ?? ""), whyNotWindow)) || undefined;
     test = (await ask("Test command (empty for none)", visible(test ?? ""))) || undefined;
   }
 
   // A server that was found will be found again, and a saved address would hold for every other model too.
   const choices = { model, baseUrl: flags.baseUrl, window };
   const [userFile, treeFile] = settingsFiles(tree.root);
-  saveSettings(userFile, choices);
+  // Likewise a saved window would still hold once the server has a larger one.
+  const isChosen = window !== proposed || settings.window !== undefined;
+  saveSettings(userFile, { ...choices, window: isChosen ? window : undefined });
   if (test) saveSettings(treeFile, { test });
   const files = test ? [userFile, treeFile] : [userFile];
   say(err.dim(plain(`Saved in ${files.join(" and ")}. \`keyhole init\` asks again.`)));
@@ -74,19 +78,19 @@ async function offers(settings: Settings, signal: AbortSignal): Promise<[Offer, 
   status("Looking for model servers");
   const servers = await findServers(settings, undefined, signal);
   const served = servers.flatMap(({ kind, baseUrl, models }) =>
-    models.map((name) => ({ model: `${kind}/${name}`, baseUrl, hint: `at ${baseUrl}` })),
+    models.map(({ name, isForCode }) => ({ model: `${kind}/${name}`, baseUrl, hint: `at ${baseUrl}`, isForCode })),
   );
   if (served.length === 0) say(err.dim("No running server offers a model, so Keyhole can run one itself."));
   const { source, toFetch } = planLocal();
   const own = { model: `local/${source.name}`, hint: toFetch ? `in process; will fetch ${toFetch}` : "in process" };
-  const isApt = ({ model }: Offer) => settings.baseUrl !== undefined || isCodingModel(model);
+  const isApt = ({ isForCode }: { isForCode: boolean }) => settings.baseUrl !== undefined || isForCode;
   const [best = own, ...rest] = [...served.filter(isApt), own, ...served.filter((offer) => !isApt(offer))];
   return [best, ...rest];
 }
 
 /** What a server has loaded. A model that runs in process is not fetched just to be asked. */
-async function proposeWindow(settings: Settings, signal: AbortSignal): Promise<number> {
-  if (settings.model?.startsWith("local/")) return settings.window ?? ROOMY_WINDOW;
+async function proposeWindow(settings: Settings, signal: AbortSignal): Promise<number | undefined> {
+  if (settings.model?.startsWith("local/")) return settings.window;
   const model = await openModel(settings, { confirm: async () => false, emit: progressPrinter(), signal });
   await model.close();
   return model.window;
@@ -98,6 +102,7 @@ async function ask(message: string, initialValue: string, validate?: (text?: str
 }
 
 function whyNotWindow(text = ""): string | undefined {
+  if (text.trim() === "") return undefined;
   try {
     if (!/^\d{1,9}$/.test(text.trim())) return "Give a whole number.";
     return void requireUsableWindow(Number(text), "input");

@@ -82,9 +82,6 @@ export const SAMPLE_TOOL: ToolDefinition = {
 /** The window to assume where nothing tells. */
 export const DEFAULT_WINDOW = 4096;
 
-/** The window to ask for where the choice is ours. Its state is set aside at once: 1.6 GB, for some small models. */
-export const ROOMY_WINDOW = 8192;
-
 /** A server's own word that the prompt was too long, with its window if it named one. */
 export class ServerOverflow extends WindowOverflow {
   constructor(

@@ -1,6 +1,6 @@
 import { KeyholeError } from "../errors.js";
 import type { Settings } from "../settings/schema.js";
-import { type FoundServer, findServers, isCodingModel } from "./discovery.js";
+import { type FoundServer, findServers } from "./discovery.js";
 import type { ModelHost } from "./model.js";
 import { ollamaAddress } from "./ollama/address.js";
 import { createPatience, Outage } from "./patience.js";
@@ -21,9 +21,9 @@ export async function chooseServed(
     return found;
   });
   const offers = servers.flatMap(({ kind, baseUrl, models }) =>
-    models.map((name) => ({ model: `${kind}/${name}`, baseUrl })),
+    models.map(({ name, isForCode }) => ({ model: `${kind}/${name}`, baseUrl, isForCode })),
   );
-  const chosen = offers.find(({ model }) => pointed || isCodingModel(model));
+  const chosen = offers.find(({ isForCode }) => pointed || isForCode);
   if (chosen) return chosen;
   if (pointed) throw new KeyholeError("model", `The server at ${settings.baseUrl} ${whyUnusable(servers[0])}.`);
   if (offers[0]) {
@@ -39,7 +39,7 @@ export async function locateServed(kind: string, name: string, host: ModelHost, 
   if (kind === "ollama" && addresses === undefined && process.env.KEYHOLE_SERVERS === undefined) return ollamaAddress();
   const servers = await findServers({}, addresses, host.signal);
   const ofKind = servers.filter((server) => server.kind === kind);
-  const serving = (server: FoundServer) => server.models.includes(name) || server.models.includes(`${name}:latest`);
+  const serving = (server: FoundServer) => server.models.some((one) => [name, `${name}:latest`].includes(one.name));
   const server = ofKind.find(serving) ?? (kind === "openai" ? servers.find(serving) : undefined) ?? ofKind[0];
   if (server) return server.baseUrl;
   throw new KeyholeError("model", `No running server was found for ${kind}/${name}; start one, or pass --base-url.`);

@@ -4,6 +4,8 @@ import { parametersIn } from "./backend.js";
 import { ollamaAddress } from "./ollama/address.js";
 import { modelsSchema } from "./openai/dialect.js";
 import { Outage } from "./patience.js";
+import type { Traits } from "./profiles/profile.js";
+import { findProfile } from "./profiles/profiles.js";
 import { connect, Refusal } from "./server.js";
 
 export interface FoundServer {
@@ -12,17 +14,35 @@ export interface FoundServer {
   /** A `loading` server, or one that is `locked` with a key, lists no models. */
   state: "ready" | "loading" | "locked";
   /** Those that can chat, best for code first. */
-  models: string[];
+  models: { name: string; isForCode: boolean }[];
+}
+
+interface Listed extends Traits {
+  /** In billions. */
+  size?: number;
+  isLoaded?: boolean;
 }
 
 /** llama-server (old and new), LM Studio and vLLM. */
 const USUAL_PORTS = [8080, 9931, 1234, 8000];
 const PROBE_TIMEOUT_MS = 3000;
 
-const CODING = /cod(er|e(?!c)|ing)|devstral|gpt-oss|swe-/i;
+/** For models that have no profile. */
+const CODING = /cod(er|e(?!c)|ing)|swe-/i;
+/** Below this, being of a newer family does not make up for being small. */
+const CAPABLE_BILLIONS = 8;
 const NOT_FOR_CHAT = /embed|rerank|minilm|bge-|whisper|[-:]base\b/i;
 
-const tagsSchema = z.object({ models: z.array(z.object({ name: z.string(), remote_host: z.string().optional() })) });
+const tagsSchema = z.object({
+  models: z.array(
+    z.object({
+      name: z.string(),
+      remote_host: z.string().optional(),
+      details: z.object({ family: z.string().optional(), parameter_size: z.string().optional() }).nullish(),
+    }),
+  ),
+});
+const propsSchema = z.object({ chat_template: z.string() });
 
 /** `--base-url` alone if it is given, else `KEYHOLE_SERVERS` if that is set, else the usual local addresses. */
 export function candidateAddresses({ baseUrl }: Pick<Settings, "baseUrl">, env = process.env): string[] {
@@ -48,37 +68,57 @@ export async function findServers(
   return found.filter((server) => server !== undefined);
 }
 
-export function isCodingModel(name: string): boolean {
-  return CODING.test(name.split(/[/\\]/).at(-1) ?? name);
-}
-
 async function identify(
   address: string,
   key: string | undefined,
   signal: AbortSignal,
 ): Promise<FoundServer | undefined> {
   const server = connect(address, key);
-  const compatible = { kind: "openai", baseUrl: `${server.root}/v1`, models: [] as string[] } as const;
+  const compatible = { kind: "openai", baseUrl: `${server.root}/v1`, models: [] as FoundServer["models"] } as const;
   const [listing, tags] = await Promise.allSettled([
     server.json("/v1/models", modelsSchema, { signal }),
     server.json("/api/tags", tagsSchema, { signal }),
   ]);
   const listed = listing.status === "fulfilled" ? listing.value.data : undefined;
+  const isLlamaServer = listed?.some(({ owned_by }) => owned_by === "llamacpp");
+  const ask = <T>(path: string, schema: z.ZodType<T>) => server.json(path, schema, { signal }).catch(() => undefined);
   // llama-server imitates Ollama's list.
-  if (tags.status === "fulfilled" && !listed?.some(({ owned_by }) => owned_by === "llamacpp")) {
+  if (tags.status === "fulfilled" && !isLlamaServer) {
+    const loaded = (await ask("/api/ps", tagsSchema))?.models ?? [];
     // A remote model would send the user's code off this machine, so it is used only when named.
-    const names = tags.value.models.filter((model) => !model.remote_host).map(({ name }) => name);
-    return { kind: "ollama", baseUrl: server.root, state: "ready", models: rank(names) };
+    const models = tags.value.models
+      .filter((model) => !model.remote_host)
+      .map(({ name, details }) => ({
+        name,
+        architecture: details?.family,
+        size: parametersIn(details?.parameter_size ?? ""),
+        isLoaded: loaded.some((one) => one.name === name),
+      }));
+    return { kind: "ollama", baseUrl: server.root, state: "ready", models: rank(models) };
   }
-  if (listed) return { ...compatible, state: "ready", models: rank(listed.map(({ id }) => id)) };
+  if (listed) {
+    const template = isLlamaServer ? (await ask("/props", propsSchema))?.chat_template : undefined;
+    return { ...compatible, state: "ready", models: rank(listed.map(({ id }) => ({ name: id, template }))) };
+  }
   const error: unknown = listing.status === "rejected" ? listing.reason : undefined;
   if (error instanceof Outage && error.kind === "busy") return { ...compatible, state: "loading" };
   return error instanceof Refusal && error.status === 401 ? { ...compatible, state: "locked" } : undefined;
 }
 
-function rank(names: string[]): string[] {
-  const size = (name: string) => parametersIn(name) ?? 0;
-  return names
-    .filter((name) => !NOT_FOR_CHAT.test(name))
-    .sort((a, b) => Number(isCodingModel(b)) - Number(isCodingModel(a)) || size(b) - size(a));
+/** Models for code come first: one that is loaded, then those of today's families, then the largest. */
+function rank(listed: Listed[]): FoundServer["models"] {
+  const rated = listed
+    .filter(({ name }) => !NOT_FOR_CHAT.test(name))
+    .map(({ size, isLoaded = false, ...traits }) => {
+      const { name } = traits;
+      const isCurrent = findProfile(traits).isForCode;
+      const isForCode = isCurrent || CODING.test(name.split(/[/\\]/).at(-1) ?? name);
+      const billions = size ?? parametersIn(name) ?? 0;
+      const merits = [isForCode, isForCode && isLoaded, isCurrent && billions >= CAPABLE_BILLIONS, billions].map(
+        Number,
+      );
+      return { name, isForCode, merits };
+    });
+  rated.sort((a, b) => b.merits.map((merit, at) => merit - (a.merits[at] ?? 0)).find(Boolean) ?? 0);
+  return rated.map(({ name, isForCode }) => ({ name, isForCode }));
 }

@@ -3,13 +3,13 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
-import { promptIn } from "../../src/model/copilot/relay.js";
+import { checkRequest } from "../../src/model/copilot/relay.js";
 import { WindowOverflow } from "../../src/model/model.js";
 import { keyhole, start } from "../support/cli.js";
-import { events, finished, inTurn, refuse, startCompatible, startLlamaServer } from "../support/server.js";
+import { calling, events, finished, inTurn, refuse, startCompatible, startLlamaServer } from "../support/server.js";
 import { doubleAs, eventsOf, makeShop, PRICES } from "../support/shop.js";
 import { makeTree } from "../support/tree.js";
-import { ask, openAt, setEnv, user, words } from "./harness.js";
+import { ask, openAt, setEnv, tool, user, words } from "./harness.js";
 
 const CHAT = "/v1/chat/completions";
 const RUN = [
@@ -171,7 +171,44 @@ describe("a copilot/ model", () => {
 
   test("sends nothing if the SDK adds text or tools", () => {
     const messages = [SYSTEM, ...user("Hello")];
-    expect(() => promptIn({ messages: [SYSTEM, ...user("Noon. Hello")] }, [], messages)).toThrow("changed the prompt");
-    expect(() => promptIn({ messages, tools: [{}] }, [], messages)).toThrow("changed the prompt");
+    expect(() => checkRequest({ messages }, messages)).not.toThrow();
+    for (const body of [
+      { messages: [SYSTEM, ...user("Noon. Hello")] },
+      { messages, tools: [{ function: { name: "x" } }] },
+    ])
+      expect(() => checkRequest(body, messages)).toThrow("changed the prompt");
+  });
+
+  test("makes native calls in one session, and in a new one after a call that the SDK would refuse", async () => {
+    const replies = [
+      calling(["grep", '{"pattern":"a"}'], ["bash", '{"command":"ls"}']),
+      calling(["grep", '{"pattern":"b"}']),
+      calling(["Grep", '{"pattern":']),
+      says("Found"),
+      says("Welcome"),
+    ];
+    const { server, model, sessions } = await openCopilot(inTurn(...replies));
+    const tools = [tool("grep", { pattern: "string" }), tool("bash", { command: "string" })];
+    const messages = [SYSTEM, ...user("Find it")];
+    const steps = [];
+    for (const content of ["a.py:1", "", "No such tool", "", ""]) {
+      const { text, calls } = await ask(model, "", { messages, tools });
+      steps.push([sessions(), text, ...calls.map((call) => call.name + call.arguments)]);
+      messages.push({ role: "assistant", content: text, reasoning: "Hm", calls });
+      messages.push(
+        ...(text ? user("Thanks") : calls.map(({ id, name }) => ({ role: "tool", callId: id, name, content }))),
+      );
+    }
+    expect(steps).toEqual([
+      [1, "", 'grep{"pattern":"a"}', 'bash{"command":"ls"}'],
+      [1, "", 'grep{"pattern":"b"}'],
+      [1, "", 'Grep{"pattern":'],
+      [2, "Found"],
+      [2, "Welcome"],
+    ]);
+    const last = server.bodies(CHAT).at(-1);
+    expect(last.tools.map((one) => one.function)).toEqual(tools);
+    expect(last.messages.map(({ content }) => content)).toEqual(messages.slice(0, -2).map(({ content }) => content));
+    expect(last.messages[2]).toMatchObject({ reasoning_content: "Hm", tool_calls: [{}, {}] });
   });
 });

@@ -53,6 +53,16 @@ export const events =
 
 export const finished = (reason = "stop") => ({ choices: [{ delta: {}, finish_reason: reason }] });
 
+/** A reply of calls, each a name and the text of its arguments. */
+export function calling(...calls) {
+  const tool_calls = calls.map(([name, text], index) => ({
+    index,
+    id: `c${index}`,
+    function: { name, arguments: text },
+  }));
+  return events([{ choices: [{ delta: { tool_calls } }] }, finished("tool_calls")]);
+}
+
 /** A stream of JSON lines, as Ollama writes. A string is a piece of the reply. */
 export const lines = (parts) => (_body, response) => {
   const objects = parts.map((part) => (typeof part === "string" ? { message: { content: part }, done: false } : part));
@@ -75,7 +85,7 @@ export function startLlamaServer(chat, window = 4096, routes = {}) {
   });
 }
 
-/** An Ollama that loads a model with the window that it is asked for. */
+/** An Ollama that loads a model with the window that it is asked for, or else with 8,192. */
 export function startOllama(chat, routes = {}) {
   let running = [];
   return startServer({
@@ -83,7 +93,7 @@ export function startOllama(chat, routes = {}) {
     "/api/show": { model_info: { "qwen2.context_length": 262_144 }, details: { parameter_size: "7.6B" } },
     "/api/ps": () => ({ models: running }),
     "/api/chat": (body, response) => {
-      running = [{ name: body.model, context_length: body.options.num_ctx }];
+      running = [{ name: body.model, context_length: body.options.num_ctx ?? 8192 }];
       return body.messages.length === 0 ? { done: true, done_reason: "load" } : chat(body, response);
     },
     ...routes,

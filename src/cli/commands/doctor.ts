@@ -2,8 +2,9 @@ import { requireUsableWindow } from "../../agent/leads.js";
 import { messageOf } from "../../errors.js";
 import { withMemory } from "../../memory/memory.js";
 import { listRuns } from "../../memory/runs.js";
-import type { Model } from "../../model/model.js";
+import { type Model, ToolsUnsupported } from "../../model/model.js";
 import { openModel } from "../../model/open.js";
+import { smokeTest } from "../../model/smoke-test.js";
 import type { Settings } from "../../settings/schema.js";
 import { withSandbox } from "../../workspace/sandbox.js";
 import { type Answer, type Call, EXIT } from "../command.js";
@@ -94,8 +95,9 @@ async function checkModel({ flags, signal }: DoctorCall, settings: Settings): Pr
     model = await openModel(settings, { confirm, emit: progressPrinter(), signal });
     requireUsableWindow(model.window, "model");
     const facts = [model.id, `window ${model.window}`, model.scorer ? "with line repair" : "rewrites only"];
-    if (flags.smokeTest) facts.push(await smokeTest(model, signal));
-    return ok(facts.join(", "));
+    if (!flags.smokeTest) return ok(facts.join(", "));
+    const { state, detail } = await tryModel(model, settings.protocol, signal);
+    return { state, detail: [...facts, detail].join(", ") };
   } catch (error) {
     if (!(error instanceof NeedsFetching)) throw error;
     return { state: "warning", detail: `The first run will ask: "${error.message}" To do it now, add --smoke-test.` };
@@ -104,10 +106,25 @@ async function checkModel({ flags, signal }: DoctorCall, settings: Settings): Pr
   }
 }
 
-async function smokeTest(model: Model, signal: AbortSignal): Promise<string> {
-  const started = performance.now();
-  const messages = [{ role: "user" as const, content: "Reply with the one word: ready" }];
-  const { text } = await model.chat({ messages, maxTokens: 16, temperature: 0, signal });
-  if (text.trim() === "") throw new Error(`${model.id} gave an empty reply. Check that it is a chat model.`);
-  return `replied ${JSON.stringify(text.trim())} in ${((performance.now() - started) / 1000).toFixed(1)} s`;
+async function tryModel(model: Model, protocol: Settings["protocol"], signal: AbortSignal): Promise<Finding> {
+  const isNative = protocol === "auto" ? model.supportsTools : protocol === "native";
+  try {
+    const { instead, reads, writes, cache } = await smokeTest(model, isNative, signal);
+    const encoding = isNative ? "native tool calls" : "action lines";
+    if (instead === "") throw new Error(`${model.id} gave an empty reply. Check that it is a chat model.`);
+    if (instead !== undefined) {
+      const said = JSON.stringify(instead.slice(0, 80));
+      const advice = "It may still repair small bugs; for more, use a larger model or another --protocol.";
+      return { state: "warning", detail: `${encoding}, but it replied ${said} when asked for a call. ${advice}` };
+    }
+    const speeds = Object.entries({ reads, writes }).flatMap(([what, speed]) =>
+      speed ? `${what} ${speed.toFixed(speed < 10 ? 1 : 0)} tokens a second` : [],
+    );
+    const detail = [encoding, ...speeds, `prompt cache ${cache}`].join(", ");
+    if (cache !== "lost") return ok(detail);
+    return { state: "warning", detail: `${detail}. Each step will read its prompt again; turn the server's cache on.` };
+  } catch (error) {
+    if (error instanceof ToolsUnsupported && isNative && protocol === "auto") return tryModel(model, "text", signal);
+    throw error;
+  }
 }

@@ -1,10 +1,12 @@
 import { EventEmitter, on } from "node:events";
-import type { CopilotSession, SessionEvent } from "@github/copilot-sdk";
+import type { SessionEvent } from "@github/copilot-sdk";
 import { KeyholeError, messageOf } from "../../errors.js";
 import type { Backend, Chunk, Generation } from "../backend.js";
-import type { Message, Reply } from "../model.js";
+import type { Reply } from "../model.js";
 import { Outage } from "../patience.js";
-import { promptIn, respondWith, sameMessages } from "./relay.js";
+import type { WrittenCall } from "../syntax/syntax.js";
+import { Conversation } from "./conversation.js";
+import { checkRequest, respondWith } from "./relay.js";
 import { createRuntime, type Runtime, type Sdk } from "./runtime.js";
 
 interface Endpoint extends Pick<Backend, "generate"> {
@@ -12,21 +14,15 @@ interface Endpoint extends Pick<Backend, "generate"> {
   baseUrl: string;
 }
 
-interface Conversation {
-  session: CopilotSession;
-  /** What came between the system message and the session's first prompt. */
-  earlier: Message[];
-}
-
 const PING_MS = 2000;
 
 /**
- * Each reply is one turn of an SDK session. The SDK has no setting for sampling, nor for the cap of a single reply, so
- * its request is relayed to the endpoint with those added.
+ * Each reply is one request of an SDK session. The SDK has no setting for sampling, for the cap of a single reply or for
+ * an earlier history, so its request is relayed to the endpoint with those added.
  */
 export function createChat(sdk: Sdk, endpoint: Endpoint): Required<Pick<Backend, "generate" | "close">> {
   let runtime: Runtime | undefined;
-  let resting: (Conversation & { history: Message[] }) | undefined;
+  let resting: Conversation | undefined;
   const relays = new Map<string, (body: unknown) => Response>();
 
   /** A turn gets one request. The SDK would retry by itself, and ask a reply that met its cap to go on. */
@@ -42,21 +38,23 @@ export function createChat(sdk: Sdk, endpoint: Endpoint): Required<Pick<Backend,
     await closing?.close();
   }
 
-  async function conversationFor(messages: Message[]): Promise<Conversation> {
+  async function conversationFor(generation: Generation): Promise<Conversation> {
     await runtime?.ping().catch(close);
     const previous = resting;
     resting = undefined;
-    const before = messages.slice(0, -1);
-    if (previous && sameMessages(previous.history, before)) return previous;
-    if (previous) discard(previous.session);
-    const system = before[0]?.role === "system" ? before.shift()?.content : undefined;
+    if (previous?.isContinuedBy(generation)) return previous;
+    previous?.discard();
     runtime ??= createRuntime(sdk, send);
-    return { session: await runtime.startSession(endpoint.model, endpoint.baseUrl, system ?? ""), earlier: before };
+    const { startSession } = runtime;
+    return new Conversation(generation, (system, tools) =>
+      startSession(endpoint.model, endpoint.baseUrl, system, tools),
+    );
   }
 
   async function* generate(generation: Generation): AsyncIterable<Chunk> {
-    const { messages } = generation;
-    const { session, earlier } = await conversationFor(messages);
+    const { messages, tools } = generation;
+    const conversation = await conversationFor(generation);
+    const session = await conversation.session;
     const over = new AbortController();
     const signal = AbortSignal.any([generation.signal, over.signal]);
     const turn = new EventEmitter<{ chunk: [Chunk]; error: [unknown] }>().on("error", () => {});
@@ -64,15 +62,20 @@ export function createChat(sdk: Sdk, endpoint: Endpoint): Required<Pick<Backend,
     const lose = (error: unknown) => fail(new Outage("lost", `The Copilot SDK stopped (${messageOf(error)})`));
     let finish: Reply["finish"] | undefined;
     let text = "";
+    const calls: WrittenCall[] = [];
     let complete = false;
 
     async function* relay(body: unknown): AsyncIterable<Chunk> {
       try {
-        const prompt = promptIn(body, earlier, messages);
-        for await (const chunk of endpoint.generate({ ...generation, messages: prompt, signal })) {
+        checkRequest(body, conversation.given, tools);
+        for await (const chunk of endpoint.generate({ ...generation, signal })) {
           if (chunk.type === "finish") finish = chunk.finish;
-          // The SDK has no usage event for a reply that is stopped early.
-          if (chunk.type === "usage" && !finish) turn.emit("chunk", chunk);
+          if (chunk.type === "call") calls.push({ name: chunk.name, arguments: "" });
+          const call = chunk.type === "arguments" && calls[chunk.index];
+          if (call) call.arguments += chunk.text;
+          // The SDK has no usage event for a reply that is stopped early, and passes on only calls that it finds valid.
+          const bypasses = chunk.type === "usage" ? !finish : ["call", "arguments", "malformed"].includes(chunk.type);
+          if (bypasses) turn.emit("chunk", chunk);
           yield chunk;
         }
         if (!finish) throw new Outage("lost", "The model's reply broke off");
@@ -86,9 +89,10 @@ export function createChat(sdk: Sdk, endpoint: Endpoint): Required<Pick<Backend,
       const chunk = chunkOf(event);
       if (chunk) turn.emit("chunk", chunk);
       if (chunk?.type === "text") text += chunk.text;
-      // After a reply that is cut off or blank, the SDK may ask for more instead of coming to rest.
-      const unfinished = event.type === "assistant.usage" && (finish === "length" || text.trim() === "");
-      if (finish && (unfinished || event.type === "session.idle")) turn.emit("chunk", { type: "finish", finish });
+      // The SDK does not come to rest after calls, and may ask for more after a reply that is cut off or blank.
+      const goesOn =
+        event.type === "assistant.usage" && (calls.length > 0 || finish === "length" || text.trim() === "");
+      if (finish && (goesOn || event.type === "session.idle")) turn.emit("chunk", { type: "finish", finish });
       else if (event.type === "session.idle") lose("it gave no reply");
       else if (event.type === "session.error") {
         fail(new KeyholeError("model", `The Copilot SDK failed (${event.data.message}); try openai/ instead.`));
@@ -97,12 +101,12 @@ export function createChat(sdk: Sdk, endpoint: Endpoint): Required<Pick<Backend,
     const pinger = setInterval(() => runtime?.ping().catch(lose), PING_MS);
     try {
       const chunks = on(turn, "chunk", { signal }) as AsyncIterable<[Chunk]>;
-      relays.set(session.sessionId, (body) => respondWith(relay(body)));
-      session.send({ prompt: messages.at(-1)?.content ?? "" }).catch(lose);
+      relays.set(session.sessionId, (body) => respondWith(relay(body), (call) => conversation.idOf(call)));
+      conversation.advance(messages).catch(lose);
       for await (const [chunk] of chunks) {
         yield chunk;
         if (chunk.type !== "finish") continue;
-        complete = chunk.finish === "stop" && text.trim() !== "";
+        complete = chunk.finish === "stop" && conversation.record(messages, text, calls);
         return;
       }
     } finally {
@@ -110,8 +114,8 @@ export function createChat(sdk: Sdk, endpoint: Endpoint): Required<Pick<Backend,
       unsubscribe();
       relays.delete(session.sessionId);
       over.abort();
-      if (complete) resting = { session, earlier, history: [...messages, { role: "assistant", content: text }] };
-      else discard(session);
+      if (complete) resting = conversation;
+      else conversation.discard();
     }
   }
 
@@ -125,12 +129,4 @@ function chunkOf({ type, data }: SessionEvent): Chunk | undefined {
   // A count of zero means that the server gave none.
   const counts = { promptTokens: data.inputTokens || undefined, completionTokens: data.outputTokens || undefined };
   return { type: "usage", usage: { ...counts, cachedTokens: data.cacheReadTokens ?? 0 } };
-}
-
-/** Nothing waits for this, and a session that is gone already needs no ending. */
-function discard(session: CopilotSession): void {
-  session
-    .abort()
-    .then(() => session.disconnect())
-    .catch(() => {});
 }

@@ -11,24 +11,7 @@ export const open: OpenBackend = async (model, settings, host) => {
     throw new KeyholeError("model", `copilot/${model} needs your own OpenAI-compatible server; ${advice}.`);
   }
   const sdk = await loadSdk();
-  const {
-    baseUrl = settings.baseUrl,
-    window,
-    parameters,
-    profile,
-    count,
-    generate,
-  } = await openServer(model, settings, host);
-  const chat = createChat(sdk, { model, baseUrl, generate });
-  return {
-    id: `copilot/${model}`,
-    baseUrl,
-    window,
-    parameters,
-    profile,
-    supportsTools: false,
-    count,
-    takesTurns: true,
-    ...chat,
-  };
+  const served = await openServer(model, settings, host);
+  const chat = createChat(sdk, { model, baseUrl: served.baseUrl ?? settings.baseUrl, generate: served.generate });
+  return { ...served, id: `copilot/${model}`, scorer: undefined, takesTurns: true, ...chat };
 };

@@ -24,7 +24,12 @@ export async function loadSdk(): Promise<Sdk> {
 
 /** The SDK's own process, which starts with its first session. */
 export interface Runtime {
-  startSession(model: string, baseUrl: string, system: string): Promise<CopilotSdk.CopilotSession>;
+  startSession(
+    model: string,
+    baseUrl: string,
+    system: string,
+    tools: CopilotSdk.Tool[],
+  ): Promise<CopilotSdk.CopilotSession>;
   /** Rejects if the process has died, of which no event tells. */
   ping(): Promise<unknown>;
   close(): Promise<void>;
@@ -55,14 +60,17 @@ export function createRuntime(sdk: Sdk, send: (request: Request, sessionId?: str
   });
 
   return {
-    async startSession(model, baseUrl, system) {
+    async startSession(model, baseUrl, system, tools) {
       try {
         return await client.createSession({
           model,
           provider: { type: "openai", wireApi: "completions", baseUrl, maxPromptTokens: NO_LIMIT },
           streaming: true,
           systemMessage: { mode: "replace", content: system },
-          availableTools: [],
+          // Keyhole asks for its own approvals, and cuts results to size itself.
+          tools: tools.map((tool) => ({ ...tool, overridesBuiltInTool: true, skipPermission: true, defer: "never" })),
+          availableTools: tools.map(({ name }) => `custom:${name}`),
+          largeOutput: { enabled: false },
           infiniteSessions: { enabled: false },
           skipCustomInstructions: true,
           enableConfigDiscovery: false,

@@ -3,7 +3,7 @@ import { StringDecoder } from "node:string_decoder";
 import { type Backend, type Chunk, type Generation, SAMPLE_TOOL } from "../backend.js";
 import type { Scorer } from "../model.js";
 import { firstLine, linePrompt, type Predictor, scoreText } from "../scoring.js";
-import { openTagOf } from "../syntax/reasoning.js";
+import { missingCloser, openTagOf } from "../syntax/reasoning.js";
 import { bytesOf } from "../vocabulary.js";
 import type { LlamaModel } from "./llama.js";
 import type { Reader } from "./reader.js";
@@ -39,7 +39,7 @@ export function createEngine(
   }
 
   async function* generate(generation: Generation): AsyncIterable<Chunk> {
-    const { maxTokens, signal, seed = randomInt(2 ** 31) } = generation;
+    const { maxTokens, thinkingBudget, signal, seed = randomInt(2 ** 31) } = generation;
     const {
       temperature = DEFAULT_SAMPLING.temperature,
       topK = DEFAULT_SAMPLING.topK,
@@ -51,15 +51,30 @@ export function createEngine(
     const done = await takeTurn();
     try {
       const { cachedTokens, reply } = await reader.begin(prompt, sampling, maxTokens, signal);
-      const [opener] = openTagOf(text) ?? [];
+      const opener = openTagOf(text) ?? "";
+      const written: number[] = [];
+
+      /** A model that is still reasoning at the end of its budget has the closing tag written for it. */
+      async function* withinBudget(): AsyncIterable<number> {
+        for await (const token of reply) {
+          yield token;
+          if (written.length !== thinkingBudget) continue;
+          const closer = missingCloser(opener + Buffer.concat(written.map((id) => spell(id, true))).toString());
+          const ending = closer ? model.tokenize(`\n${closer}`, true) : [];
+          if (!closer || written.length + ending.length >= maxTokens) continue;
+          yield* ending;
+          return yield* (await reader.begin([...prompt, ...written], sampling, maxTokens - written.length, signal))
+            .reply;
+        }
+      }
+
       if (opener) yield { type: "text", text: opener };
       const decoder = new StringDecoder();
-      let completionTokens = 0;
-      for await (const token of reply) {
-        completionTokens++;
+      for await (const token of withinBudget()) {
+        const completionTokens = written.push(token);
         yield { type: "usage", usage: { promptTokens: prompt.length, cachedTokens, completionTokens } };
         if (model.isEogToken(token)) return yield { type: "finish", finish: "stop" };
-        // Some models mark their reasoning with control tokens.
+        // Some models mark their reasoning and their calls with control tokens.
         yield { type: "text", text: decoder.write(spell(token, true)) };
       }
       yield { type: "finish", finish: "length" };

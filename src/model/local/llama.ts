@@ -18,6 +18,7 @@ export interface Llama {
     loadSignal?: AbortSignal;
     gpuLayers: { fitContext: { contextSize: number } };
   }): Promise<LlamaModel>;
+  getVramState(): Promise<{ free: number }>;
   dispose(): Promise<void>;
 }
 
@@ -29,7 +30,17 @@ export interface LlamaModel {
     eosString: string | null;
     shouldPrependBosToken: boolean;
   };
-  readonly fileInsights: { totalParameters: number };
+  /** Of the weights, in bytes. */
+  readonly size: number;
+  readonly gpuLayers: number;
+  readonly fileInsights: {
+    totalParameters: number;
+    totalLayers: number;
+    estimateContextResourceRequirements(options: { contextSize: number; modelGpuLayers: number; swaFullCache: true }): {
+      cpuRam: number;
+      gpuVram: number;
+    };
+  };
   readonly fileInfo: {
     metadata: {
       general: { architecture: string };
@@ -43,7 +54,7 @@ export interface LlamaModel {
     contextSize: number;
     threads: number;
     swaFullCache: true;
-  }): Promise<{ getSequence(): LlamaSequence }>;
+  }): Promise<{ getSequence(options: { checkpoints: { max: number; interval: false } }): LlamaSequence }>;
 }
 
 export interface Sampling {
@@ -63,10 +74,10 @@ export type Evaluated = { next: { token?: number | null; probabilities?: Map<num
 
 export interface LlamaSequence {
   readonly contextTokens: number[];
-  /** True of recurrent models, whose state cannot be cut back cheaply. */
+  /** True of hybrid and recurrent models, whose state cannot be cut back cheaply. */
   readonly needsCheckpoints: boolean;
   eraseContextTokenRanges(ranges: { start: number; end: number }[]): Promise<void>;
-  getRestoreToPrefixIndexEvaluationSize(index: number): number;
+  takeCheckpoint(): Promise<void>;
   controlledEvaluate(input: (number | [number, { generateNext: Wanted }])[]): Promise<Evaluated[]>;
   saveStateToFile(path: string): Promise<unknown>;
   loadStateFromFile(path: string, risk: { acceptRisk: true }): Promise<void>;

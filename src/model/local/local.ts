@@ -1,17 +1,18 @@
 import { KeyholeError, messageOf } from "../../errors.js";
 import type { Settings } from "../../settings/schema.js";
-import { type Backend, capWindow, type OpenBackend, parametersIn, ROOMY_WINDOW } from "../backend.js";
+import { type Backend, capWindow, type OpenBackend, parametersIn } from "../backend.js";
 import type { ModelHost } from "../model.js";
 import { findProfile } from "../profiles/profiles.js";
 import { createEngine } from "./engine.js";
 import type { Llama } from "./llama.js";
-import { inspectMachine } from "./machine.js";
+import { inspectMachine, usableMemory } from "./machine.js";
 import { defaultModels, planLocal } from "./plan.js";
-import { Reader } from "./reader.js";
+import { CHECKPOINTS, Reader } from "./reader.js";
 import { installRuntime, loadRuntime, type Runtime } from "./runtime.js";
 import { createRenderer } from "./template.js";
 import { createPacer } from "./threads.js";
 import { obtainWeights } from "./weights.js";
+import { LEAST_WINDOW, largestWindow } from "./window.js";
 
 /** llama.cpp in this process, so that a fresh machine needs no server. */
 export const open: OpenBackend = async (name, settings, host) => {
@@ -54,13 +55,16 @@ async function load(file: string, runtime: Runtime, settings: Settings, host: Mo
     const model = await llama.loadModel({
       modelPath: file,
       loadSignal: host.signal,
-      gpuLayers: { fitContext: { contextSize: settings.window ?? ROOMY_WINDOW } },
+      gpuLayers: { fitContext: { contextSize: settings.window ?? LEAST_WINDOW } },
     });
     const trained = model.trainContextSize;
-    const window = capWindow(settings.window ?? Math.min(ROOMY_WINDOW, trained), trained, host);
+    const free = { memoryBytes: usableMemory(), gpuBytes: (await llama.getVramState()).free };
+    const wanted = settings.window ?? largestWindow(model, free);
+    const window = capWindow(wanted, trained, host);
     // A sliding-window model's state can be cut back only if all of it is kept.
     const context = await model.createContext({ contextSize: window, threads: llama.maxThreads, swaFullCache: true });
-    const reader = new Reader(context.getSequence(), createPacer(llama));
+    const sequence = context.getSequence({ checkpoints: { max: CHECKPOINTS, interval: false } });
+    const reader = new Reader(sequence, createPacer(llama));
     const { general, tokenizer } = model.fileInfo.metadata;
     const profile = findProfile({ name: file, architecture: general.architecture, template: tokenizer.chat_template });
     const engine = createEngine(model, reader, createRenderer(model, Template, profile), window);

@@ -8,12 +8,19 @@ export interface Machine {
   gpu?: { kind: "metal" | "cuda" | "vulkan"; memoryBytes: number };
 }
 
+/** Of the memory, what a model may take. The rest is for the user's editor, and for the tests that a run starts. */
+export const MEMORY_SHARE = 0.65;
+
 /** A smaller card is an integrated one, and no faster than the processor. */
 const LEAST_GPU_BYTES = 2 * 2 ** 30;
 
 export function inspectMachine(): Machine {
-  const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  const memoryBytes = usableMemory();
   return { cores: usableCores(), memoryBytes, gpu: findGpu(memoryBytes) };
+}
+
+export function usableMemory(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || Infinity);
 }
 
 /** llama.cpp's threads spin while they wait, so one more than there are cores makes it several times slower. */

@@ -15,6 +15,11 @@ const WORTH_SAVING_MS = 250;
 /** Line repair goes back and forth among a few suspects. A snapshot takes up to 200 MB. */
 const SNAPSHOTS = 5;
 
+/** A checkpoint is the recurrent part of the state, which takes up to 150 MB. */
+export const CHECKPOINTS = 6;
+/** The next prompt may differ from this one in how it opens the reply, as with an empty pair of reasoning tags. */
+const OPENING_TOKENS = 8;
+
 /** With no options the library returns the whole vocabulary, 15 times more slowly. */
 const LIKELIEST: Wanted = { probabilities: true, options: { temperature: 1, topK: 40, topP: 1 } };
 
@@ -24,6 +29,8 @@ export class Reader {
   private snapshots: Snapshot[];
   private msPerToken = BATCH_MS / SMALLEST_BATCH;
   private scored: number[] = [];
+  /** The lengths to which a hybrid model's state can go back, in order. */
+  private checkpoints: number[] = [];
 
   constructor(
     private readonly sequence: LlamaSequence,
@@ -35,9 +42,12 @@ export class Reader {
   /** The probabilities of the likeliest tokens in the place of each token from index `from` on. */
   async predict(tokens: number[], from: number, signal?: AbortSignal) {
     const cachedTokens = await this.rewind(tokens.slice(0, from - 1));
+    await this.checkpoint(tokens.slice(0, from - 1), signal);
     const results = await this.read(tokens.slice(0, -1), from - 1, LIKELIEST, signal);
     this.scored = tokens;
-    if ((tokens.length - from) * this.msPerToken > WORTH_SAVING_MS) await this.use(this.snapshots.at(-1))?.save();
+    // A snapshot is of use only if it can be cut back.
+    const isWorthSaving = !this.sequence.needsCheckpoints && (tokens.length - from) * this.msPerToken > WORTH_SAVING_MS;
+    if (isWorthSaving) await this.use(this.snapshots.at(-1))?.save();
     return {
       cachedTokens,
       probabilities: results.map((result) => result?.next.probabilities ?? new Map<number, number>()),
@@ -47,6 +57,7 @@ export class Reader {
   /** Reads a prompt. Its last token is always read again, because the next is drawn from that pass. */
   async begin(prompt: number[], sampling: Sampling, maxTokens: number, signal?: AbortSignal) {
     const cachedTokens = await this.rewind(prompt.slice(0, -1));
+    await this.checkpoint(prompt.slice(0, -OPENING_TOKENS), signal);
     const [first] = await this.read(prompt, prompt.length - 1, drawAt(prompt.length, sampling), signal);
     return {
       cachedTokens,
@@ -91,11 +102,20 @@ export class Reader {
     const [best] = this.snapshots.filter((snapshot) => savedMs(snapshot) > 0).sort((a, b) => savedMs(b) - savedMs(a));
     await this.use(best)?.restore();
     const shared = sharedLength(this.sequence.contextTokens, tokens);
-    // A recurrent model goes back to a checkpoint. Cutting there leaves the rest to `read`, which can be interrupted.
-    const lost = this.sequence.needsCheckpoints ? this.sequence.getRestoreToPrefixIndexEvaluationSize(shared) : 0;
-    const kept = Math.max(0, shared - Math.max(0, lost));
+    // A hybrid model goes back to a checkpoint. Cutting there leaves the rest to `read`, which can be interrupted.
+    const canCut = !this.sequence.needsCheckpoints || shared === this.sequence.contextTokens.length;
+    const kept = canCut ? shared : (this.checkpoints.findLast((length) => length <= shared) ?? 0);
     await this.cutTo(kept);
+    this.checkpoints = this.checkpoints.filter((length) => length <= kept);
     return kept;
+  }
+
+  /** Has a hybrid model read up to the end of `tokens`, and keep its state there. */
+  private async checkpoint(tokens: number[], signal?: AbortSignal): Promise<void> {
+    if (!this.sequence.needsCheckpoints || tokens.length <= this.sequence.contextTokens.length) return;
+    await this.read(tokens, tokens.length, LIKELIEST, signal);
+    await this.sequence.takeCheckpoint();
+    this.checkpoints = [...this.checkpoints, tokens.length].slice(-CHECKPOINTS);
   }
 
   private evaluate(input: Parameters<LlamaSequence["controlledEvaluate"]>[0]): Promise<Evaluated[]> {

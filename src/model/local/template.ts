@@ -4,7 +4,7 @@ import { asFunctions, inStrictTurns } from "../messages.js";
 import type { Message } from "../model.js";
 import type { Profile } from "../profiles/profile.js";
 import { templateVariables } from "../sampling.js";
-import { openTagOf } from "../syntax/reasoning.js";
+import { missingCloser, openTagOf } from "../syntax/reasoning.js";
 import type { JinjaTemplate, LlamaModel } from "./llama.js";
 
 /** For a model that brings no template. */
@@ -15,26 +15,38 @@ export type Render = (prompt: Prompt) => string;
 
 export function createRenderer(model: LlamaModel, Template: JinjaTemplate, profile: Profile): Render {
   const template = new Template(model.fileInfo.metadata.tokenizer.chat_template ?? CHATML);
-  const render: Render = (prompt) => {
+  const render = (prompt: Prompt, messages: Message[], tools: unknown[] | undefined) => {
     const text = template.render({
-      messages: prompt.messages.map(forTemplate),
-      tools: asFunctions(prompt.tools),
+      messages: messages.map(forTemplate),
+      tools,
       add_generation_prompt: true,
       ...templateVariables(profile, prompt),
       bos_token: model.tokens.bosString ?? "",
       eos_token: model.tokens.eosString ?? "",
     });
     // Some templates open the reasoning tag whatever they are told.
-    const [, closer] = (prompt.thinking === false && openTagOf(text)) || [];
+    const closer = prompt.thinking === false && missingCloser(openTagOf(text) ?? "");
     return closer ? `${text}\n${closer}\n\n` : text;
   };
   return (prompt) => {
     let failure: unknown;
-    for (const form of [(messages: Message[]) => messages, withoutSystemRole]) {
+    const tools = asFunctions(prompt.tools);
+    const attempts = [
+      () => render(prompt, prompt.messages, tools),
+      // Some templates print each tool with the `string` filter, which the library has only for text.
+      () =>
+        render(
+          prompt,
+          prompt.messages,
+          tools?.map((tool) => JSON.stringify(tool)),
+        ),
+      () => render(prompt, withoutSystemRole(prompt.messages), tools),
+    ];
+    for (const attempt of attempts) {
       try {
-        return render({ ...prompt, messages: form(prompt.messages) });
+        return attempt();
       } catch (error) {
-        failure = error;
+        failure ??= error;
       }
     }
     throw new KeyholeError("model", `The model's chat template fails (${messageOf(failure)}); use another model.`);

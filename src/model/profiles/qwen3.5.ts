@@ -4,7 +4,11 @@ const architecture = /^qwen35/;
 
 export const qwen35: Profile = {
   family: "Qwen3.5",
-  signs: { architecture, name: /qwen-?3[._]5(?!b)/i },
+  signs: {
+    architecture,
+    template: /^(?!.*preserve_thinking)(?=.*<function=).*<\|vision_start\|>/s,
+    name: /qwen-?3[._]5(?!b)/i,
+  },
   isForCode: true,
   thinks: "switch",
   sampling: { temperature: 0.6, topP: 0.95, topK: 20, presencePenalty: 0 },

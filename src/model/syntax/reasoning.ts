@@ -44,9 +44,15 @@ export function loneCloser(before: string, text: string): string | undefined {
   return line.trim() === "" || !(/[\s"'`\\/(]$/.test(line) || line.includes(opener)) ? closer : undefined;
 }
 
-/** The tag that a prompt leaves open for the model to reason in, and its closer. */
-export function openTagOf(prompt: string): readonly [opener: string, closer: string] | undefined {
-  return TAGS.find(([opener]) => prompt.trimEnd().endsWith(opener));
+/** The tag that a prompt leaves open for the model to reason in. */
+export function openTagOf(prompt: string): string | undefined {
+  return TAGS.find(([opener]) => prompt.trimEnd().endsWith(opener))?.[0];
+}
+
+/** What would end the reasoning that a reply starts with, if it has not ended yet. */
+export function missingCloser(reply: string): string | undefined {
+  const [, closer] = TAGS.find(([opener]) => reply.trimStart().startsWith(opener)) ?? [];
+  return closer && !reply.includes(closer) ? closer : undefined;
 }
 
 /** The text without an end that may yet become one of the marks. */
