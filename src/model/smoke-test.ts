@@ -12,7 +12,7 @@ const LOOKUP: ToolDefinition = {
 };
 
 const AS_TEXT = "To look a word up in the project's glossary, reply with only this line, and wait:\nlookup WORD";
-const QUESTION = "Look up the word keyhole in the glossary. Then tell me what it means, in one full sentence.";
+const QUESTION = 'What does the glossary say about the word "keyhole"?';
 const RESULT = "keyhole: a small opening in a door, through which a whole room can be seen.";
 
 /** A template may change how the last reply was opened, so the cache need not hold all of the prompt. */

@@ -1,5 +1,6 @@
 import { KeyholeError, messageOf } from "../../errors.js";
 import type { Prompt } from "../backend.js";
+import { isObject } from "../json.js";
 import { asFunctions, inStrictTurns } from "../messages.js";
 import type { Message } from "../model.js";
 import type { Profile } from "../profiles/profile.js";
@@ -34,12 +35,7 @@ export function createRenderer(model: LlamaModel, Template: JinjaTemplate, profi
     const attempts = [
       () => render(prompt, prompt.messages, tools),
       // Some templates print each tool with the `string` filter, which the library has only for text.
-      () =>
-        render(
-          prompt,
-          prompt.messages,
-          tools?.map((tool) => JSON.stringify(tool)),
-        ),
+      () => render(prompt, prompt.messages, tools?.map(asPython)),
       () => render(prompt, withoutSystemRole(prompt.messages), tools),
     ];
     for (const attempt of attempts) {
@@ -70,6 +66,18 @@ function forTemplate(message: Message): object {
     // `thinking` is gpt-oss's name for it, and that template refuses it beside text.
     ...(reasoning && { reasoning_content: reasoning, ...(content === "" && { thinking: reasoning }) }),
   };
+}
+
+/** As Python prints a value, which is how the model saw it in training. */
+function asPython(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(asPython).join(", ")}]`;
+  if (isObject(value)) {
+    const entries = Object.entries(value).map(([key, inner]) => `${asPython(key)}: ${asPython(inner)}`);
+    return `{${entries.join(", ")}}`;
+  }
+  if (typeof value === "boolean") return value ? "True" : "False";
+  const json = value === null || value === undefined ? "None" : JSON.stringify(value);
+  return typeof value === "string" && !/['"]/.test(value) ? `'${json.slice(1, -1)}'` : json;
 }
 
 /** For templates that allow only user and assistant, in strict turns. */
