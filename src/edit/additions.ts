@@ -37,7 +37,7 @@ export function wantedAdditions(file: FileView, pairs: readonly Pair[], rewritte
 
   const wanted = new Set(added.filter((pair) => isOffered(pair) && !isForeign(pair)));
   const users = new Set([...rewritten, ...wanted]);
-  for (const user of users) {
+  for (const user of added.length > 0 ? users : []) {
     const words = wordsOf(user.definition.lines);
     for (const pair of added) {
       const name = lastName(pair.definition.name).replace("#", "");
@@ -69,9 +69,9 @@ export function additionSplice(
   before: boolean,
   users: string,
 ): Splice {
-  const { path, lines, symbols } = file;
+  const { path, lines } = file;
   const { definition, owner } = pair;
-  const membersOf = (name: string) => symbols.filter((symbol) => parentName(symbol.name) === name);
+  const membersOf = (name: string) => file.byParentName.get(name) ?? [];
   const isMethod = anchor.kind === "method";
   const className = owner?.name ?? (isMethod ? parentName(anchor.name) : anchor.name);
   const members = owner || isMember(file, definition, anchor, users) ? membersOf(className) : [];

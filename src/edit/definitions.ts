@@ -1,8 +1,9 @@
 import { importSpans, parseSymbols, syntaxErrors } from "../graph/parse.js";
 import type { ParsedSymbol, SymbolKind } from "../graph/symbol.js";
+import { acrossConflicts } from "./conflicts.js";
 import { indentOf, marginOf, widthOf } from "./indent.js";
 import { checkParsable } from "./limits.js";
-import { commentLines, isPython, type ScannedLine, scanLines } from "./scan.js";
+import { commentLines, isPython, oncePerFile, type ScannedLine, scanLines } from "./scan.js";
 import { linesOf } from "./source.js";
 
 /** A symbol as a fence writes it. */
@@ -52,13 +53,37 @@ export function isCallable({ kind }: { kind: SymbolKind }): boolean {
   return kind === "function" || kind === "method";
 }
 
-export async function symbolsOf(path: string, lines: readonly string[]): Promise<ParsedSymbol[]> {
-  return (await parseSymbols(path, `${lines.join("\n")}\n`)).filter((symbol) => symbol.kind !== "module");
-}
+/** One edit asks about the same lines several times, and a parse is most of what it costs. */
+export const symbolsOf = oncePerFile(
+  (path, lines): Promise<readonly ParsedSymbol[]> =>
+    acrossConflicts(lines, async (side) => {
+      return (await parseSymbols(path, `${side.join("\n")}\n`)).filter((symbol) => symbol.kind !== "module");
+    }),
+);
 
 export function contains(outer: ParsedSymbol, inner: ParsedSymbol): boolean {
   const isWithin = outer.startLine <= inner.startLine && inner.endLine <= outer.endLine;
   return isWithin && (inner.name.startsWith(`${outer.name}.`) || outer.startLine < inner.startLine);
+}
+
+/** For symbols in source order, the one that each is directly inside. */
+export function parentsOf(symbols: readonly ParsedSymbol[]): Map<ParsedSymbol, ParsedSymbol | undefined> {
+  const parents = new Map<ParsedSymbol, ParsedSymbol | undefined>();
+  let last: ParsedSymbol | undefined;
+  for (const symbol of symbols) {
+    while (last && !contains(last, symbol)) last = parents.get(last);
+    parents.set(symbol, last);
+    last = symbol;
+  }
+  return parents;
+}
+
+/** The symbols that are inside a function. */
+export function localsOf(symbols: readonly ParsedSymbol[]): Set<ParsedSymbol> {
+  const locals = new Set<ParsedSymbol>();
+  for (const [symbol, parent] of parentsOf(symbols))
+    if (parent && (isCallable(parent) || locals.has(parent))) locals.add(symbol);
+  return locals;
 }
 
 /** Reads a fence as code in the language of `path`. */
@@ -79,23 +104,26 @@ export async function readFence(path: string, lines: readonly string[]): Promise
   const scanned = scanLines(path, lines);
   const all = withBindings(path, without(flush, imports), symbols).map((symbol) => widen(lines, scanned, symbol));
   const comments = commentLines(path, lines);
-  const define = (inside: ParsedSymbol[]): Definition[] =>
-    inside
-      .filter((symbol) => !inside.some((outer) => contains(outer, symbol)))
-      .map((symbol) => ({
-        name: symbol.name,
-        kind: symbol.kind,
-        signature: symbol.signature,
-        lines: linesOf(lines, symbol),
-        comment: lines.slice(commentStart(comments, symbol.startLine - 1), symbol.startLine - 1),
-        members: isCallable(symbol) ? [] : define(inside.filter((inner) => contains(symbol, inner))),
-        isMember: members.some((member) => member.startLine === symbol.startLine),
-      }));
+  const inside = new Map<ParsedSymbol | undefined, Definition[]>([[undefined, []]]);
+  const memberLines = new Set(members.map(({ startLine }) => startLine));
+  for (const [symbol, parent] of parentsOf(all)) {
+    const definition: Definition = {
+      name: symbol.name,
+      kind: symbol.kind,
+      signature: symbol.signature,
+      lines: linesOf(lines, symbol),
+      comment: lines.slice(commentStart(comments, symbol.startLine - 1), symbol.startLine - 1),
+      members: [],
+      isMember: memberLines.has(symbol.startLine),
+    };
+    inside.get(parent)?.push(definition);
+    if (!isCallable(symbol)) inside.set(symbol, definition.members);
+  }
   const rest = without(code, [...imports, ...all]);
   return {
     lines,
     imports: imports.map((span) => linesOf(flush, span)),
-    definitions: define(all),
+    definitions: inside.get(undefined) ?? [],
     loose: scanLines(path, rest).flatMap(({ code }, index) => (code ? [rest[index]?.trim() ?? ""] : [])),
     errorLine: errors[0],
   };
@@ -117,9 +145,11 @@ function without(lines: readonly string[], spans: readonly { startLine: number; 
   return spans.reduce((rest, { startLine, endLine }) => rest.fill("", startLine - 1, endLine), [...lines]);
 }
 
-/** PHP is code only after its opening tag. */
+/** PHP is code only after its opening tag, and so is a component's script. */
 function opened(path: string, lines: readonly string[]): string {
   const text = `${lines.join("\n")}\n`;
+  if (/\.(vue|svelte|astro)$/.test(path) && !/^\s*<[a-zA-Z!]|^---/.test(text) && !text.includes("<script"))
+    return `<script>${text}</script>`;
   return path.endsWith(".php") && !text.includes("<?php") ? `<?php ${text}` : text;
 }
 
@@ -157,16 +187,25 @@ async function readAsMembers(path: string, code: readonly string[], plain: Readi
     }));
   const isBetter = wrapped.errors.length < plain.errors.length || !plain.symbols.some(isFlush);
   if (!isBetter) return undefined;
-  const kept = plain.symbols.filter((symbol) => sound.some((outer) => outer === symbol || contains(outer, symbol)));
-  return { symbols: [...kept, ...members], errors: wrapped.errors.map((line) => Math.max(1, line - 1)), members };
+  const kept = new Set(sound);
+  for (const [symbol, parent] of parentsOf(plain.symbols)) if (parent && kept.has(parent)) kept.add(symbol);
+  return {
+    symbols: [...plain.symbols.filter((symbol) => kept.has(symbol)), ...members],
+    errors: wrapped.errors.map((line) => Math.max(1, line - 1)),
+    members,
+  };
 }
 
 /** A variable or field is no symbol to the parser, but new code may need it. */
 function withBindings(path: string, lines: readonly string[], symbols: ParsedSymbol[]): ParsedSymbol[] {
+  const owners: (ParsedSymbol | undefined)[] = lines.map(() => undefined);
+  for (const symbol of symbols) owners.fill(symbol, symbol.startLine - 1, symbol.endLine);
+  const parents = parentsOf(symbols);
   const bindings = scanLines(path, lines).flatMap(({ code, inString, depth }, index): ParsedSymbol[] => {
     const name = inString ? undefined : BINDING.exec(code)?.[1];
-    const around = symbols.filter((symbol) => symbol.startLine <= index + 1 && index < symbol.endLine);
-    const owner = around.at(-1);
+    const owner = owners[index];
+    const around: ParsedSymbol[] = [];
+    for (let outer = owner; outer; outer = parents.get(outer)) around.push(outer);
     const isFree = owner
       ? around.every((symbol) => symbol.kind === "class") && depth <= (isPython(path) ? 0 : around.length)
       : depth === 0 && indentOf(lines[index]) === "";

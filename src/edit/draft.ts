@@ -1,19 +1,24 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, KeyholeError, messageOf } from "../errors.js";
-import { isTooBroken } from "../graph/parse.js";
 import type { FileChange } from "../memory/journal.js";
 import { type Decoded, decode, encode, UTF8 } from "../workspace/encoding.js";
-import { MOST_FILE_MB, readBytes } from "../workspace/files.js";
+import { mostMbOf, readBytes } from "../workspace/files.js";
+import { isNotebook, parseNotebook, sourceText } from "../workspace/notebook.js";
 import { type Tree, treePath } from "../workspace/tree.js";
-import { checkParsable } from "./limits.js";
+import { pairLines } from "./align.js";
+import { CONFLICT_MARKER } from "./conflicts.js";
+import { isTooBrokenToParse } from "./limits.js";
+import { isMakefile, withRecipeTabs } from "./makefile.js";
 import { checkNoMask, unmasked } from "./masks.js";
+import { withScript } from "./notebook.js";
 import { newPlaceholder } from "./placeholders.js";
 import { clip, type Doubt, type EditOptions, type Proposal, Refusal } from "./proposal.js";
 import { testPartChanged } from "./protection.js";
-import { type Source, toSource, toText } from "./source.js";
-import { errorLines } from "./syntax.js";
+import { type Source, toSource, toText, withText } from "./source.js";
+import { type Check, checksFor, doubtedLines } from "./syntax.js";
 
+const MOST_DOUBTS = 3;
 const DENIED = ["EACCES", "EPERM", "ENAMETOOLONG"];
 
 /** A file as it is on disk. One that does not exist has no bytes and no lines. */
@@ -21,7 +26,9 @@ export interface Original extends Readonly<Decoded> {
   readonly path: string;
   readonly bytes: Buffer | undefined;
   readonly source: Source;
-  errorCount(): Promise<number>;
+  /** For a notebook, `text` and `source` are its script, and this is the file as it is stored. */
+  readonly json?: Original;
+  doubtedLines(): Promise<number[]>;
 }
 
 /** A file as the reply's edits so far leave it. */
@@ -29,6 +36,8 @@ export interface Draft {
   readonly path: string;
   readonly original: Original;
   source: Source;
+  /** A notebook's JSON. What was changed in its script since is not yet in it. */
+  readonly json?: Draft;
   deleted: boolean;
   /** The path that it had, if it is being moved here. */
   readonly movedFrom?: string;
@@ -36,6 +45,8 @@ export interface Draft {
   cursor: number;
   /** A syntax error is only a doubt. */
   mayBeBroken: boolean;
+  /** The new text was given byte for byte, and is not to be tidied. */
+  isVerbatim: boolean;
   /** As in `EditOptions`. */
   readonly opened: readonly string[];
   /** What the reply has already rewritten, by name, to catch a second version. */
@@ -49,17 +60,20 @@ export function readOriginal(tree: Tree, path: string): Original {
   const bytes = readBytes(tree, path);
   const decoded = bytes ? decode(bytes) : { text: "", encoding: UTF8 };
   if (!decoded) throw new Refusal("forbidden", `${path} is not a text file, so it cannot be edited.`);
-  let errorCount: Promise<number> | undefined;
-  return {
-    path,
-    bytes,
-    ...decoded,
-    source: toSource(decoded.text),
-    errorCount: () => {
-      errorCount ??= errorLines(path, decoded.text).then((lines) => lines.length);
-      return errorCount;
-    },
+  const originalOf = (text: string): Original => {
+    const source = toSource(text);
+    let doubted: Promise<number[]> | undefined;
+    return {
+      path,
+      bytes,
+      ...decoded,
+      text,
+      source,
+      doubtedLines: () => (doubted ??= doubtedLines(path, source.lines)),
+    };
   };
+  const stored = originalOf(decoded.text);
+  return isNotebook(path) ? { ...originalOf(sourceText(path, decoded.text)), json: stored } : stored;
 }
 
 export function startDraft(original: Original, opened: readonly string[] = []): Draft {
@@ -67,14 +81,29 @@ export function startDraft(original: Original, opened: readonly string[] = []): 
     path: original.path,
     original,
     source: original.source,
+    ...(original.json && { json: startDraft(original.json) }),
     deleted: false,
     cursor: 0,
     mayBeBroken: false,
+    isVerbatim: false,
     opened,
     rewritten: new Map(),
     notes: [],
     doubts: [],
   };
+}
+
+/** The text that the file is to have. */
+export function storedText({ path, source, json }: Draft): string {
+  return json ? withScript(path, toText(json.source), toText(source)) : toText(source);
+}
+
+/** Runs an edit on a notebook's JSON rather than its script. */
+export function inJson(draft: Draft, json: Draft, edit: (json: Draft) => void): void {
+  if (draft.source !== draft.original.source) json.source = withText(json.source, storedText(draft));
+  edit(json);
+  draft.source = toSource(sourceText(draft.path, toText(json.source)));
+  draft.deleted = false;
 }
 
 /** Whether the file is there, as the edits so far leave it. */
@@ -87,9 +116,9 @@ export function checkExists(draft: Draft): void {
     throw new Refusal("no-match", `There is no file ${draft.path}. Give the path of one that exists.`);
 }
 
-export function checkFresh({ path, text }: Original, { shown }: EditOptions): void {
+export function checkFresh({ path, text, json }: Original, { shown }: EditOptions): void {
   const seen = shown?.get(path);
-  if (seen === undefined || seen === text || seen === text.replaceAll("\r\n", "\n")) return;
+  if (seen === undefined || seen === text || seen === json?.text || seen === text.replaceAll("\r\n", "\n")) return;
   throw staleRefusal(path);
 }
 
@@ -106,21 +135,48 @@ export function checkComplete({ path, original, source }: Draft): void {
   );
 }
 
-/** A file that was already broken may stay so, but may not get worse. */
+/**
+ * Refuses what the edit surely broke, and notes what the parser merely doubts. A check that the file failed already
+ * proves nothing, so a broken file can be edited.
+ */
 export async function checkSyntax(draft: Draft): Promise<void> {
-  const { path, original, source, mayBeBroken } = draft;
-  if (mayBeBroken && (await isTooBroken(path, toText(source)))) return;
-  await checkParsable(path, source.lines, original.text.length);
-  const errors = await errorLines(path, toText(source));
-  if (errors.length === 0 || errors.length <= (await original.errorCount())) return;
-  const firstChanged = source.lines.findIndex((text, index) => text !== original.source.lines[index]) + 1;
-  const line = Math.min(errors.find((error) => error >= firstChanged) ?? errors.at(-1) ?? 1, source.lines.length);
-  if (!mayBeBroken) throw syntaxRefusal(path, line, source.lines[line - 1]);
-  draft.doubts = [{ path, line, text: clip(source.lines[line - 1]?.trim() ?? "") }];
+  const { path, original, source } = draft;
+  const textAt = (lines: readonly string[], line: number) => lines[Math.min(line, lines.length) - 1]?.trim() ?? "";
+  const [old, now] = [original.source.lines, source.lines];
+  const isUnreadable = await isTooBrokenToParse(path, now, original.text.length);
+  const doubted = isUnreadable ? [1] : await doubtedLines(path, now);
+  if (doubted.length === 0) return;
+  const before = await original.doubtedLines();
+
+  const markers = (lines: readonly string[]) =>
+    [...lines.keys()].filter((at) => CONFLICT_MARKER.test(lines[at] ?? "")).map((at) => at + 1);
+  const checks: Check[] = draft.mayBeBroken ? [] : [(_path, lines) => markers(lines), ...checksFor(path, now)];
+  for (const check of checks) {
+    const [line] = await check(path, now, doubted);
+    if (line === undefined || (await check(path, old, before)).length > 0) continue;
+    const blamed = Math.min(blame(old, now, line, doubted), now.length);
+    throw syntaxRefusal(path, blamed, now[blamed - 1]);
+  }
+  if (doubted.length <= before.length) return;
+  const known = new Set(before.map((line) => textAt(old, line)));
+  const fresh = doubted.filter((line) => !known.has(textAt(now, line)));
+  draft.doubts = (fresh.length > 0 ? fresh : doubted.slice(-1))
+    .slice(0, MOST_DOUBTS)
+    .map((line) => ({ path, line: Math.min(line, now.length), text: clip(textAt(now, line)) }));
+}
+
+/** A bracket that is left open may be noticed far from the edit. A doubt about a changed line is then the better clue. */
+function blame(old: readonly string[], now: readonly string[], line: number, doubted: readonly number[]): number {
+  const kept = pairLines(old, now);
+  return [line, ...doubted].find((one) => one <= now.length && kept[one - 1] === undefined) ?? line;
 }
 
 export function syntaxRefusal(path: string, line: number, text = ""): Refusal {
-  return new Refusal("syntax", `The edit leaves a syntax error in ${path} at line ${line}: ${clip(text.trim())}`);
+  const advice = isMakefile(path) ? "\nA command must start with a tab." : "";
+  return new Refusal(
+    "syntax",
+    `The edit leaves a syntax error in ${path} at line ${line}: ${clip(text.trim())}${advice}`,
+  );
 }
 
 /** Runs `build`, checks the drafts that it returns, and turns whatever refuses along the way into the answer. */
@@ -128,9 +184,11 @@ export async function propose(tree: Tree, options: EditOptions, build: () => Pro
   try {
     const drafts = await build();
     const changes: FileChange[] = [];
-    const originals = drafts.map(({ original }) => original.text);
+    const originals = drafts.flatMap(({ original }) => [original.text, original.json?.text ?? ""]);
     for (const draft of drafts) {
       restoreSecrets(draft, originals);
+      if (isMakefile(draft.path) && !draft.isVerbatim)
+        draft.source = withRecipeTabs(draft.source, draft.original.source.lines);
       const change = await finish(tree, draft, options);
       if (change) changes.push(change);
     }
@@ -155,8 +213,9 @@ function restoreSecrets(draft: Draft, originals: readonly string[]): void {
 }
 
 async function finish(tree: Tree, draft: Draft, options: EditOptions): Promise<FileChange | undefined> {
-  const { path, original, source, deleted, movedFrom } = draft;
-  const text = deleted ? "" : toText(source);
+  const { path, deleted, movedFrom, json } = draft;
+  const original = draft.original.json ?? draft.original;
+  const text = deleted ? "" : storedText(draft);
   const untouched = original.bytes ? !deleted && text === original.text : !exists(draft);
   if (untouched) return undefined;
 
@@ -172,8 +231,12 @@ async function finish(tree: Tree, draft: Draft, options: EditOptions): Promise<F
   if (deleted) return { path, before: original.bytes, after: undefined };
 
   const after = encode({ ...original, text });
-  if (after.length > MOST_FILE_MB * 2 ** 20)
-    throw new Refusal("too-large", `${path} would be over ${MOST_FILE_MB} MB.`);
+  if (after.length > mostMbOf(path) * 2 ** 20)
+    throw new Refusal("too-large", `${path} would be over ${mostMbOf(path)} MB.`);
+  if (json && !parseNotebook(text) && (!original.bytes || parseNotebook(original.text))) {
+    throw new Refusal("syntax", `The edit leaves ${path} as no valid notebook. Quote a cell's code, and not its JSON.`);
+  }
+  if (json) draft.source = toSource(sourceText(path, text));
   await checkSyntax(draft);
   const moved = movedFrom !== undefined && { mode: statSync(join(tree.root, movedFrom)).mode };
   return { path, before: original.bytes, after, ...moved };

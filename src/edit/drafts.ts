@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { allowPath } from "../workspace/policy.js";
 import type { Tree } from "../workspace/tree.js";
-import { checkExists, checkFresh, type Draft, exists, readOriginal, startDraft } from "./draft.js";
+import { checkExists, checkFresh, type Draft, exists, type Original, readOriginal, startDraft } from "./draft.js";
 import { type EditOptions, Refusal } from "./proposal.js";
 
 /** The files that one reply touches, each opened once. */
@@ -78,7 +78,13 @@ export function createDrafts(tree: Tree, options: EditOptions): Drafts {
       if (free.original.bytes || exists(free))
         throw new Refusal("ambiguous", `${path} exists already. Choose another path.`);
       const movedFrom = old.original.bytes ? old.path : old.movedFrom;
-      const original = { ...old.original, path, bytes: undefined };
+      const moved = (one: Original): Original => ({
+        ...one,
+        path,
+        bytes: undefined,
+        ...(one.json && { json: moved(one.json) }),
+      });
+      const original = moved(old.original);
       drafts.set(path, { ...old, path, original, ...(movedFrom !== undefined && { movedFrom }) });
       old.deleted = true;
     },

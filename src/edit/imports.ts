@@ -1,4 +1,5 @@
 import { importSpans } from "../graph/parse.js";
+import { CELL_MARKER } from "../workspace/notebook.js";
 import type { Draft } from "./draft.js";
 import { indentOf } from "./indent.js";
 import { statementsOf } from "./python-layout.js";
@@ -25,11 +26,13 @@ const LISTS = [
 ];
 const GO_LIST = /^import ?\(/;
 /** What must stay above the imports: a docstring, a directive, a package line or an include guard. */
-const PREAMBLE = /^([ru]?"";?|<\?php|declare\(.*|(package|namespace) [^{]*|#\s*(pragma|ifndef|define)\b.*|#!.*)$/i;
+const PREAMBLE =
+  /^(<script\b.*>|---|[ru]?"";?|<\?php|declare\(.*|(package|namespace) [^{]*|#\s*(pragma|ifndef|define)\b.*|#!.*)$/i;
 
 /** Adds what the file lacks of an import. A name that the file defines itself is never imported over. */
 export async function addImport(draft: Draft, lines: readonly string[], defined: ReadonlySet<string>): Promise<void> {
   const { path, source } = draft;
+  if (lines.length === 1 && source.lines.includes(lines[0] ?? "")) return;
   const existing = (await importSpans(path, toText(source)))
     .map((span) => ({ ...span, lines: linesOf(source.lines, span) }))
     .filter((found) => indentOf(found.lines[0]) === "");
@@ -98,10 +101,11 @@ function extend(path: string, found: Import, wanted: NameList, missing: readonly
 /** After the imports at the top of the file. One further down may come too late for the code that needs the new one. */
 function insertion({ path, source }: Draft, existing: readonly Import[], lines: readonly string[]): Splice {
   const scanned = scanLines(path, source.lines);
-  const isImport = (index: number) => existing.some((found) => index >= found.startLine - 1 && index < found.endLine);
   const preamble = statementsOf(path, source.lines).filter(({ code }) => PREAMBLE.test(code));
-  const isPreamble = (index: number) => preamble.some(({ line, endLine }) => index >= line - 1 && index < endLine);
-  const firstCode = scanned.findIndex(({ code }, index) => code && !isImport(index) && !isPreamble(index));
+  const codes = scanned.map(({ code }) => code);
+  for (const { startLine, endLine } of existing) codes.fill("", startLine - 1, endLine);
+  for (const { line, endLine } of preamble) codes.fill("", line - 1, endLine);
+  const firstCode = codes.findIndex((code) => code !== "");
   const top = existing.filter((found) => firstCode < 0 || found.endLine <= firstCode);
   const mustLead = lines[0]?.startsWith("from __future__");
   const neighbour = mustLead ? top[0] && top[0].startLine - 1 : top.at(-1)?.endLine;
@@ -115,6 +119,7 @@ function insertion({ path, source }: Draft, existing: readonly Import[], lines: 
     !/^#!|coding[:=]|frozen_string|copyright|licen[cs]e/i.test(source.lines[start - 1] ?? "")
   )
     start--;
-  const gap = start > 0 && !isBlank(source.lines[start - 1] ?? "") ? [""] : [];
+  const above = source.lines[start - 1] ?? "";
+  const gap = isBlank(above) || CELL_MARKER.test(above) ? [] : [""];
   return { start, count: 0, lines: [...gap, ...lines, ...(isPython(path) ? ["", ""] : [""])] };
 }

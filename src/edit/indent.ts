@@ -1,4 +1,4 @@
-import { declarationStart, scanLines } from "./scan.js";
+import { declarationStart, oncePerFile, scanLines } from "./scan.js";
 import { isBlank } from "./source.js";
 
 const TAB_WIDTH = 4;
@@ -46,7 +46,7 @@ export function stepsFor(lines: readonly string[], { path, near, file }: Setting
 }
 
 /** Only the first line of a block counts: a continuation line may be aligned with anything. */
-function stepOf(path: string, lines: readonly string[]): string | undefined {
+const stepOf = oncePerFile((path, lines): string | undefined => {
   const steps: string[] = [];
   let opener: string | undefined;
   for (const [index, { code, inString }] of scanLines(path, lines).entries()) {
@@ -57,7 +57,7 @@ function stepOf(path: string, lines: readonly string[]): string | undefined {
     opener = /[:{]$|\bdo$|^def [^(]*(\(.*\))?$/.test(code) ? line : undefined;
   }
   return mostCommon(steps);
-}
+});
 
 /** Moves a line from one margin to another, and turns its further levels into the file's. */
 export function moveLine(line: string, fromMargin: string, toMargin: string, steps: Steps): string {

@@ -32,9 +32,14 @@ export function checkPartCount(count: number, parts = "fences, blocks or hunks")
   if (count > MOST_PARTS) throw tooLarge(`has over ${MOST_PARTS} ${parts}`);
 }
 
-/** Call it before `lines` are parsed. `known` of their characters were in the file already. */
-export async function checkParsable(path: string, lines: readonly string[], known = 0): Promise<void> {
+/** `known` of the lines' characters were in the file already. */
+export async function isTooBrokenToParse(path: string, lines: readonly string[], known = 0): Promise<boolean> {
   const text = lines.join("\n");
-  if (text.length - known < SHORT_CODE || !(await isTooBroken(path, text))) return;
+  return text.length - known >= SHORT_CODE && (await isTooBroken(path, text));
+}
+
+/** Call it before a model's code is parsed. */
+export async function checkParsable(path: string, lines: readonly string[]): Promise<void> {
+  if (!(await isTooBrokenToParse(path, lines))) return;
   throw new Refusal("syntax", `The code for ${path} is too full of syntax errors to read. Make a smaller edit.`);
 }

@@ -1,11 +1,11 @@
 import type { ParsedSymbol } from "../graph/symbol.js";
-import { contains, isCallable, symbolsOf } from "./definitions.js";
+import { isCallable, localsOf, symbolsOf } from "./definitions.js";
 import { checkComplete, checkSyntax, type Draft } from "./draft.js";
 import { indentOf } from "./indent.js";
 import { Refusal } from "./proposal.js";
 import { statementsOf } from "./python-layout.js";
 import { declarationStart, isPython, scanLines } from "./scan.js";
-import { linesOf, type Splice, spliced, toSource } from "./source.js";
+import { groupBy, linesOf, type Splice, spliced, toSource } from "./source.js";
 
 // A model leaves things out. What it merely did not repeat is put back; what would be lost is refused.
 
@@ -23,7 +23,7 @@ export function withOmitted(path: string, old: readonly string[], now: readonly 
   // The member of an object needs the comma after it.
   const endOf = (some: readonly string[]) => scanLines(path, some).at(-1)?.code.at(-1);
   if (endOf(old) === "," && endOf(lines) !== ",") lines.push(`${lines.pop()?.replace(/;?\s*$/, "")},`);
-  return start === 0 ? [...old.slice(0, oldStart), ...lines] : lines;
+  return [...old.slice(0, start === 0 ? oldStart : 0), ...lines];
 }
 
 function withDocstrings(path: string, old: readonly string[], now: readonly string[]): string[] {
@@ -69,30 +69,35 @@ export function isStub(path: string, lines: readonly string[]): boolean {
 }
 
 /** Refuses a rewrite that lost a definition, or a function's body, from `oldLines`. */
-export async function checkNothingLost(draft: Draft, oldLines: readonly string[], old: ParsedSymbol[]): Promise<void> {
+export async function checkNothingLost(
+  draft: Draft,
+  oldLines: readonly string[],
+  old: readonly ParsedSymbol[],
+): Promise<void> {
   const { path, source } = draft;
+  if (old.length === 0) return;
   const now = await symbolsOf(path, source.lines);
-  const namesakes = (symbols: ParsedSymbol[], name: string) => symbols.filter((symbol) => symbol.name === name);
-  const bodies = (symbols: ParsedSymbol[], name: string, lines: readonly string[]) =>
-    namesakes(symbols, name).filter((symbol) => !isCallable(symbol) || !isStub(path, linesOf(lines, symbol))).length;
+  const [oldByName, nowByName] = [old, now].map((symbols) => groupBy(symbols, ({ name }) => name));
+  const bodies = (symbols: readonly ParsedSymbol[], lines: readonly string[]) =>
+    symbols.filter((symbol) => !isCallable(symbol) || !isStub(path, linesOf(lines, symbol))).length;
   // A document may have a heading reworded, but not lose one. Its other sections are cut by length and mean nothing.
-  const headings = (symbols: ParsedSymbol[]) => symbols.filter(({ signature }) => /^#+ /.test(signature));
-  const lostHeadings =
-    /\.(mdx?|markdown)$/i.test(path) && headings(now).length < headings(old).length ? headings(old) : [];
-  const isLost = (symbol: ParsedSymbol) => {
-    const { name } = symbol;
-    const isGone = namesakes(now, name).length === 0;
-    if (symbol.kind === "section") return isGone && lostHeadings.includes(symbol);
-    return isGone || bodies(now, name, source.lines) < bodies(old, name, oldLines);
-  };
-  const isLocal = (symbol: ParsedSymbol) => old.some((outer) => isCallable(outer) && contains(outer, symbol));
-  const lost = [...new Set(old.filter((symbol) => isLost(symbol) && !isLocal(symbol)).map(({ name }) => name))];
+  const isHeading = ({ signature }: ParsedSymbol) => /^#+ /.test(signature);
+  const losesHeading = /\.(mdx?|markdown)$/i.test(path) && now.filter(isHeading).length < old.filter(isHeading).length;
+  const locals = localsOf(old);
+  const lost = [...(oldByName ?? [])].flatMap(([name, before]) => {
+    const after = nowByName?.get(name) ?? [];
+    if (before.every((symbol) => locals.has(symbol))) return [];
+    if (before.every(({ kind }) => kind === "section"))
+      return after.length === 0 && losesHeading && before.some(isHeading) ? [name] : [];
+    const kept = bodies(after, source.lines);
+    return after.length === 0 || (kept < before.length && kept < bodies(before, oldLines)) ? [name] : [];
+  });
   if (lost.length === 0) return;
 
   // Either fault hides definitions from the parser, and is the better thing to report.
   checkComplete(draft);
   await checkSyntax(draft);
   const names = lost.slice(0, 3).join(", ") + (lost.length > 3 ? ` and ${lost.length - 3} more` : "");
-  const advice = "Write it out in full, or remove it with a SEARCH/REPLACE block.";
+  const advice = "Write it out in full, or remove it by quoting its old text.";
   throw new Refusal("incomplete", `The rewrite drops the code of ${names} from ${path}. ${advice}`);
 }

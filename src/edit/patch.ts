@@ -1,7 +1,9 @@
 import { constants } from "node:fs";
-import { structuredPatch } from "diff";
 import type { FileChange } from "../memory/journal.js";
 import { decode, UTF8 } from "../workspace/encoding.js";
+import { type Change, changesBetween } from "./align.js";
+
+const CONTEXT = 3;
 
 /**
  * A unified diff that `git apply` accepts. A patch is UTF-8 text, so the lines of a file in another encoding are
@@ -23,16 +25,37 @@ function formatFile({ path, before, after, mode = 0 }: FileChange): string {
     return `${[...lines, `Binary files ${from} and ${to} differ`].join("\n")}\n`;
   }
 
-  const { hunks } = structuredPatch(from, to, oldText, newText, "", "", { context: 3 });
-  if (hunks.length === 0 && before && after) return "";
+  const body = hunksOf(oldText, newText);
+  if (body === "" && before && after) return "";
   const named = (name: string) => (name.includes(" ") ? `${name}\t` : name);
-  const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
-  const body = hunks.flatMap((hunk) => [
-    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-    ...hunk.lines,
-  ]);
-  if (hunks.length > 0) lines.push(`--- ${named(from)}`, `+++ ${named(to)}`);
-  return `${[...lines, ...body].join("\n")}\n`;
+  if (body !== "") lines.push(`--- ${named(from)}`, `+++ ${named(to)}`);
+  return `${lines.join("\n")}\n${body}`;
+}
+
+function hunksOf(oldText: string, newText: string): string {
+  const [old = [], now = []] = [oldText, newText].map((text): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []);
+  const marked = (mark: string, lines: string[]) =>
+    lines.map((line) => mark + (line.endsWith("\n") ? line : `${line}\n\\ No newline at end of file\n`)).join("");
+  const range = (start: number, end: number) => `${end === start ? start : start + 1},${end - start}`;
+
+  const hunks: { first: Change; last: Change; body: string }[] = [];
+  for (const change of changesBetween(old, now)) {
+    const text =
+      marked("-", old.slice(change.oldStart, change.oldEnd)) + marked("+", now.slice(change.start, change.end));
+    const hunk = hunks.at(-1);
+    if (hunk && change.oldStart - hunk.last.oldEnd <= 2 * CONTEXT) {
+      hunk.body += marked(" ", old.slice(hunk.last.oldEnd, change.oldStart)) + text;
+      hunk.last = change;
+    } else hunks.push({ first: change, last: change, body: text });
+  }
+  const texts = hunks.map(({ first, last, body }) => {
+    const above = old.slice(Math.max(0, first.oldStart - CONTEXT), first.oldStart);
+    const below = old.slice(last.oldEnd, last.oldEnd + CONTEXT);
+    const from = range(first.oldStart - above.length, last.oldEnd + below.length);
+    const to = range(first.start - above.length, last.end + below.length);
+    return `@@ -${from} +${to} @@\n${marked(" ", above)}${body}${marked(" ", below)}`;
+  });
+  return texts.join("");
 }
 
 function textOf(bytes: Buffer | undefined): string | undefined {

@@ -3,13 +3,17 @@ import type { Graph } from "../graph/graph.js";
 import { findSymbols } from "../graph/lookup.js";
 import { languageOf } from "../graph/parse.js";
 import { type CodeSymbol, symbolLabel } from "../graph/symbol.js";
-import { contains, type Definition, type Fence, readFence } from "./definitions.js";
+import { CELL_MARKER } from "../workspace/notebook.js";
+import { conflictsIn } from "./conflicts.js";
+import { type Definition, type Fence, parentsOf, readFence } from "./definitions.js";
 import { type Draft, exists } from "./draft.js";
 import type { Drafts } from "./drafts.js";
-import { type Label, looksLikePath } from "./labels.js";
+import { leftOutOf } from "./fragments.js";
+import { type Label, looksLikeSpacedPath } from "./labels.js";
 import { type FileView, isWrittenAsMember, pairDefinitions } from "./pairing.js";
+import { placeInCells } from "./place-cells.js";
 import { placeAtTarget } from "./place-target.js";
-import { Refusal } from "./proposal.js";
+import { Refusal, type Target } from "./proposal.js";
 import type { CodeEdit, Edit } from "./reply.js";
 import { rewriteSymbols, rewritesIn, viewOf } from "./rewrite.js";
 import { scanLines } from "./scan.js";
@@ -18,6 +22,8 @@ import { rewriteFile } from "./whole-file.js";
 
 /** How many of the names that a fence seems to define are looked up in the graph. */
 const NAMES_TRIED = 20;
+/** A fence that repeats this share of a file's lines is the whole file, whatever the parser makes of either. */
+const WHOLE_SHARE = 0.7;
 const DEFINED_NAME =
   /\b(?:def|function\*?|fn|class|interface|struct|enum|trait|type|const|let)\s+([\w$]+)|([\w$]+)\s*\([^;]*$/;
 
@@ -30,7 +36,7 @@ export function isForTarget(drafts: Drafts, edit: CodeEdit, edits: readonly Edit
   const [name = "", symbol] = label.name.split("::");
   const isTargetName = (written: string) => `.${target.name}`.endsWith(`.${written}`);
   if (symbol !== undefined) return isTargetName(symbol) && posix.basename(name) === posix.basename(target.path);
-  if (!drafts.isFile(name) && !looksLikePath(name)) return isTargetName(name);
+  if (!drafts.isFile(name) && !looksLikeSpacedPath(name)) return isTargetName(name);
   if (drafts.pathOf(name, true) === target.path) return label.by === "heading" || target.kind === "module";
   const isImported = edits.some(
     (other) => other !== edit && other.kind === "code" && wordsOf(other.lines).has(posix.parse(name).name),
@@ -49,17 +55,22 @@ export async function placeCode(graph: Graph, drafts: Drafts, edit: CodeEdit): P
 }
 
 /** The symbol that a label names, or undefined if it names a file. */
-export function symbolOf(graph: Graph, drafts: Drafts, { name, by }: Label): CodeSymbol | undefined {
+export function symbolOf(graph: Graph, drafts: Drafts, { name, by }: Label): Target | undefined {
   if (by === "create" || drafts.isFile(name)) return undefined;
   const [file = "", inFile] = name.split("::");
-  if (inFile === undefined && looksLikePath(name)) return undefined;
-  const isQualified = inFile !== undefined && looksLikePath(file);
+  if (inFile === undefined && (by === "heading" || looksLikeSpacedPath(name))) return undefined;
+  const isQualified = inFile !== undefined && looksLikeSpacedPath(file);
   const found = findSymbols(graph, isQualified ? `${drafts.pathOf(file, true)}::${inFile}` : name);
   const [symbol, ...others] = preferSeen(drafts, found);
+  if (!symbol && isQualified && drafts.isFile(file)) {
+    // A merge conflict may have hidden it from the index. It is looked for again in each side.
+    const { path, source } = drafts.open(drafts.pathOf(file));
+    if (conflictsIn(source.lines).length > 0) return { path, name: inFile, startLine: 1, endLine: 1 };
+  }
   if (!symbol)
     throw new Refusal("no-match", `There is no symbol or file ${name}. For a new file, write \`create PATH\`.`);
   if (others.some((other) => symbolLabel(other) !== symbolLabel(symbol))) throw whichRefusal(name, [symbol, ...others]);
-  return symbol;
+  return { ...symbol, isLoose: others.length > 0 };
 }
 
 function preferSeen(drafts: Drafts, symbols: readonly CodeSymbol[]): readonly CodeSymbol[] {
@@ -77,23 +88,43 @@ async function placeInFile(draft: Draft, edit: CodeEdit): Promise<void> {
   if (edit.label?.by === "edit" && !exists(draft)) {
     throw new Refusal("no-match", `There is no file ${path}. For a new file, write \`create ${path}\`.`);
   }
+  const isJson = draft.json && /^\s*\{/.test(edit.lines[0] ?? "");
+  if (edit.label?.by === "create" || !exists(draft) || isJson) return rewriteFile(draft, edit);
   const file = await viewOf(draft);
   const fence = await readFence(path, edit.lines);
-  if (edit.label?.by === "create" || isWholeFile(file, fence, edit.label)) await rewriteFile(draft, edit);
+  if (draft.json) {
+    const isCell = fence.loose.length > 0 || edit.lines.some((line) => CELL_MARKER.test(line));
+    const hasCode = fence.definitions.some(({ kind }) => kind !== "constant");
+    return isCell || !hasCode ? placeInCells(draft, edit.lines) : rewriteSymbols(draft, file, fence);
+  }
+  if (isWholeFile(file, fence, edit.label)) await rewriteFile(draft, edit);
   else await rewriteSymbols(draft, file, fence);
 }
 
 /** A fence that starts as the file does, or has most of its definitions, stands for all of it. */
 function isWholeFile(file: FileView, fence: Fence, label: Label | undefined): boolean {
-  const top = file.symbols.filter((symbol) => !file.symbols.some((outer) => contains(outer, symbol)));
+  const top = [...parentsOf(file.symbols)].flatMap(([symbol, parent]) => (parent ? [] : [symbol]));
   if (top.every(({ kind }) => kind === "section") || fence.definitions.length === 0) return true;
-  const written = top.filter(({ name }) => fence.definitions.some((definition) => definition.name === name));
+  const isPart = leftOutOf(file.lines, fence.lines) !== undefined;
+  const hasOnlyDefinitions = fence.loose.length + fence.imports.length === 0;
+  if (!isPart && !hasOnlyDefinitions && sharesMostLines(file.lines, fence.lines)) return true;
+
+  const names = new Set(fence.definitions.map(({ name }) => name));
+  const written = top.filter(({ name }) => names.has(name));
   const pairs = pairDefinitions(file, fence.definitions);
   if (pairs.some(({ owner }) => owner) && fence.imports.length === 0) return false;
   if (pairs.every(({ symbol }) => !symbol)) return label?.by !== "edit";
+  // All of a script's functions are not all of the script.
+  if (isPart && hasOnlyDefinitions && written.length === top.length) return false;
   const firstCode = (lines: readonly string[]) => scanLines(file.path, lines).find(({ code }) => code)?.code;
   const startsAlike = firstCode(fence.lines) === firstCode(file.lines) && written[0] === top[0];
   return (startsAlike && (label?.by !== "edit" || written.length > 1)) || written.length > top.length / 2;
+}
+
+function sharesMostLines(old: readonly string[], now: readonly string[]): boolean {
+  const written = new Set(now);
+  const filled = old.filter((line) => /\w/.test(line));
+  return filled.filter((line) => written.has(line)).length > filled.length * WHOLE_SHARE;
 }
 
 /** With no place named, a fence goes to the one file that has all the known symbols that it defines. */

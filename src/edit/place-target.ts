@@ -1,6 +1,7 @@
 import { isCallable, lastName, readFence, symbolsOf } from "./definitions.js";
 import { type Draft, syntaxRefusal } from "./draft.js";
 import { pairDefinitions } from "./pairing.js";
+import { placeInCells } from "./place-cells.js";
 import { Refusal, type Target } from "./proposal.js";
 import { rewriteRegion } from "./region.js";
 import type { CodeEdit } from "./reply.js";
@@ -20,7 +21,9 @@ export function noEditRefusal(): Refusal {
 /** Puts code at a target. Of several fences, some may be the old code, an example of use, or its output. */
 export async function placeAtTarget(draft: Draft, target: Target, edits: readonly CodeEdit[]): Promise<void> {
   const old = draft.source.lines;
-  if (target.kind === "module") {
+  if (target.kind === "module" && draft.json && draft.original.bytes && !/^\s*\{/.test(edits[0]?.lines[0] ?? "")) {
+    for (const { lines } of await likeliest(draft, edits, old)) placeInCells(draft, lines);
+  } else if (target.kind === "module") {
     for (const edit of await likeliest(draft, edits, old)) await rewriteFile(draft, edit);
   } else if (target.kind === "section") {
     for (const { lines } of await likeliest(draft, edits, linesOf(old, target))) {

@@ -3,7 +3,12 @@ import type { FileChange } from "../memory/journal.js";
 import { redact } from "../secrets.js";
 
 /** A symbol, a whole file (kind `module`) or, with no name, a region of lines. */
-export type Target = Span & { name?: string; kind?: SymbolKind };
+export type Target = Span & {
+  name?: string;
+  kind?: SymbolKind;
+  /** It is just the first of several overloads. The code says which is meant. */
+  isLoose?: boolean;
+};
 
 export interface EditOptions {
   /** Where code goes that names no place of its own. */

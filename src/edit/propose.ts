@@ -7,7 +7,7 @@ import { checkComplete, checkExists, checkFresh, type Original, propose, readOri
 import { createDrafts, type Drafts } from "./drafts.js";
 import { isForTarget, placeCode, symbolOf } from "./place-code.js";
 import { noEditRefusal, placeAtTarget } from "./place-target.js";
-import { type EditOptions, type Proposal, Refusal } from "./proposal.js";
+import { describeDoubt, type EditOptions, type Proposal, Refusal } from "./proposal.js";
 import { checkSpan } from "./region.js";
 import { type CodeEdit, type Edit, type ReplaceEdit, readReply } from "./reply.js";
 import { findMatches, replaceOnce } from "./search-replace.js";
@@ -45,10 +45,18 @@ export function proposeEdit(graph: Graph, reply: string, options: EditOptions = 
 /** Line repair proposes hundreds of edits to one file, and listing the tree for each would cost more than the rest. */
 const lastRead = new WeakMap<Graph, Original>();
 
-/** Replaces a span's lines verbatim, under the same checks. An `endLine` of `startLine - 1` inserts. */
-export function proposeLines(graph: Graph, span: Span, lines: string[], options: EditOptions = {}): Promise<Proposal> {
+/**
+ * Replaces a span's lines verbatim. An `endLine` of `startLine - 1` inserts. These are guesses, tried by the hundred,
+ * so the parser's doubt is reason enough to refuse one.
+ */
+export async function proposeLines(
+  graph: Graph,
+  span: Span,
+  lines: string[],
+  options: EditOptions = {},
+): Promise<Proposal> {
   const { tree } = graph;
-  return propose(tree, options, async () => {
+  const proposal = await propose(tree, options, async () => {
     const last = lastRead.get(graph);
     const isCurrent = last?.path === span.path && sameBytes(last.bytes, readBytes(tree, last.path));
     const original = isCurrent ? last : readOriginal(tree, allowPath(tree, span.path));
@@ -64,6 +72,8 @@ export function proposeLines(graph: Graph, span: Span, lines: string[], options:
     });
     return [draft];
   });
+  const doubt = proposal.ok ? proposal.doubts[0] : undefined;
+  return doubt ? { ok: false, reason: "syntax", error: describeDoubt(doubt) } : proposal;
 }
 
 /** False if the edit turns out to be none. */

@@ -29,6 +29,30 @@ export function layoutErrors(path: string, lines: readonly string[]): number[] {
   return opener ? [...errors, opener.line] : errors;
 }
 
+const KEYWORD =
+  "and|as|assert|async|await|case|class|def|del|elif|else|except|exec|for|from|global|if|import|in|is|lambda|lazy|match|nonlocal|not|or|print|raise|return|type|while|with|yield";
+const NOT_A_STATEMENT = [
+  // It ends in an operator, or a bracket does.
+  /(?<!import )(?:[-+*/%=<>|&^]|\b(?:and|or|not))$|[\w)\]"] ?(?:[-+%=<>]|\b(?:and|or))\s*[)\]]|= =/,
+  /^(?:if|elif|else|while|for|def|class|try|except|finally|with)\b[^:]*$/,
+  // Two names in a row, as in a sentence.
+  new RegExp(`(?<![\\w.])(?!(?:${KEYWORD})\\b)[A-Za-z_]\\w* +(?!(?:${KEYWORD})\\b)[A-Za-z_]\\w*\\b(?!")`),
+];
+
+/** The statements that no version of Python takes, among those with a doubted line, and a string that never ends. */
+export function statementErrors(path: string, lines: readonly string[], doubted: readonly number[]): number[] {
+  const isDoubted = new Set(doubted);
+  const statements = statementsOf(path, [...lines, "0"]);
+  const errors = statements.filter(({ line, endLine, code }) => {
+    const isNear = Array.from({ length: endLine - line + 2 }, (_, at) => line + at).some((one) => isDoubted.has(one));
+    const hasLoneQuote = /["']/.test(code.replaceAll('""', ""));
+    return endLine > lines.length
+      ? line <= lines.length
+      : isNear && (hasLoneQuote || NOT_A_STATEMENT.some((rule) => rule.test(code)));
+  });
+  return errors.map(({ line }) => line);
+}
+
 /** A logical line: `code` takes in the lines that continue it. */
 export interface Statement {
   line: number;

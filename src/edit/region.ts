@@ -1,7 +1,7 @@
 import type { Span } from "../graph/symbol.js";
 import { type Draft, staleRefusal } from "./draft.js";
 import { indentOf, marginOf, mostCommon, moveBlock, widthOf } from "./indent.js";
-import { isBlank, linesOf, sameLines, spliced, trimBlankLines } from "./source.js";
+import { groupBy, isBlank, linesOf, sameLines, spliced, trimBlankLines } from "./source.js";
 import { isNewVersion, isRestated } from "./versions.js";
 
 const MOST_ECHOED = 200;
@@ -57,8 +57,9 @@ function echoLength(lines: readonly string[], region: readonly string[], before:
 function margins(path: string, lines: readonly string[], region: readonly string[]): [from: string, to: string] {
   const [from, to] = [marginOf(path, lines), marginOf(path, region)];
   if (from === to) return [from, to];
+  const twins = groupBy(region, (old) => old.trim());
   const pairs = lines.flatMap((line) => {
-    const [twin, other] = region.filter((old) => !isBlank(old) && old.trim() === line.trim());
+    const [twin, other] = isBlank(line) ? [] : (twins.get(line.trim()) ?? []);
     return twin === undefined || other !== undefined ? [] : [{ line, twin, shift: widthOf(twin) - widthOf(line) }];
   });
   const shift = mostCommon(pairs.map((pair) => pair.shift));

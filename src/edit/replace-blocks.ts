@@ -1,3 +1,4 @@
+import { conflictsIn } from "./conflicts.js";
 import { checkPartCount } from "./limits.js";
 import { Refusal } from "./proposal.js";
 
@@ -32,7 +33,10 @@ export function readReplaceBlocks(lines: readonly string[]): { blocks: ReplaceBl
 }
 
 function dividerOf(body: readonly string[]): number {
-  const dividers = body.flatMap((line, index) => (DIVIDER.test(line) ? [index] : []));
+  // A merge conflict that the block quotes has a divider of its own. Half of one has none.
+  const all = body.flatMap((line, index) => (DIVIDER.test(line) ? [index] : []));
+  const quoted = new Set(conflictsIn(body).map(({ divider }) => divider));
+  const dividers = all.length > 1 ? all.filter((index) => !quoted.has(index)) : all;
   // The others may be the underlines of headings.
   const exact = dividers.filter((index) => body[index] === "=======");
   const [divider, other] = dividers.length > 1 ? exact : dividers;

@@ -1,4 +1,4 @@
-import { checkExists, type Draft } from "./draft.js";
+import { checkExists, type Draft, inJson, storedText } from "./draft.js";
 import { unmasked } from "./masks.js";
 import { Refusal } from "./proposal.js";
 import { ambiguousRefusal, replaceEvery, replaceOnce } from "./search-replace.js";
@@ -23,6 +23,7 @@ export function replaceText(draft: Draft, written: readonly Replacement[]): void
   const real = (text: string) => withLf(unmasked(text, [draft.original.text]));
   const edits = written.map((edit) => ({ ...edit, oldText: real(edit.oldText), newText: real(edit.newText) }));
   if (edits[0]?.oldText !== "") checkExists(draft);
+  draft.isVerbatim = true;
   if (replaceTogether(draft, edits)) return;
   for (const [index, edit] of edits.entries()) {
     try {
@@ -63,7 +64,10 @@ function endOf(match: Match | undefined): number {
 function replaceOne(draft: Draft, { oldText, newText, all }: Replacement): void {
   const text = withLf(toText(draft.source));
   const at = oldText === "" && text !== "" ? -1 : text.indexOf(oldText);
-  if (at < 0) {
+  if (at < 0 && draft.json && oldText.includes('"') && withLf(storedText(draft)).includes(oldText)) {
+    inJson(draft, draft.json, (json) => replaceOne(json, { oldText, newText, all }));
+  } else if (at < 0) {
+    draft.isVerbatim = false;
     const hunk = { search: [...toSource(oldText).lines], replace: [...toSource(newText).lines] };
     if (all) replaceEvery(draft, hunk);
     else replaceOnce(draft, hunk, undefined);

@@ -38,13 +38,19 @@ export function readReply(reply: string, isFile: IsFile, targetPath = ""): Edit[
   let label: Label | undefined;
   // Further SEARCH/REPLACE blocks and hunks go to the file that was last named.
   let lastNamed: Label | undefined;
+  let lastText: readonly string[] = [];
 
   for (const { info, lines } of segments) {
     label = (info && readInfo(info, isFile)) || label;
     const { blocks, rest } = readReplaceBlocks(lines);
     for (const { lead, search, replace } of blocks) {
       if (info === undefined) edits.push(...deletions(lead, isFile));
-      lastNamed = labelAfter(lead, isFile) ?? label ?? lastNamed;
+      const above = [...lastText, ...lead].findLast((line) => !isBlank(line))?.trim() ?? "";
+      // Only a new file has no old text, so one word above it is its name, whatever it looks like.
+      const bare: Label | undefined =
+        search.length === 0 && /^[\w./-]*\w$/.test(above) ? { name: above, by: "heading" } : undefined;
+      lastText = [];
+      lastNamed = labelAfter(lead, isFile) ?? label ?? bare ?? lastNamed;
       label = undefined;
       edits.push({ kind: "replace", label: lastNamed, search, replace });
     }
@@ -56,6 +62,7 @@ export function readReply(reply: string, isFile: IsFile, targetPath = ""): Edit[
     } else if (info === undefined) {
       edits.push(...deletions(rest, isFile));
       label = labelAfter(rest, isFile);
+      lastText = rest;
       continue;
     } else if (blocks.length === 0 && (wantsShell || !NOT_CODE.test(info) || (label && label.by !== "mention"))) {
       edits.push(...editsOfFence(lines, label, isFile));

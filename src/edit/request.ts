@@ -1,9 +1,10 @@
 import type { Graph } from "../graph/graph.js";
 import { findSymbols } from "../graph/lookup.js";
+import { parseNotebook } from "../workspace/notebook.js";
 import { isApplyPatch, readApplyPatch } from "./apply-patch.js";
-import { checkComplete, checkExists, type Draft, propose } from "./draft.js";
+import { checkComplete, checkExists, type Draft, inJson, propose } from "./draft.js";
 import { createDrafts, type Drafts } from "./drafts.js";
-import { looksLikePath } from "./labels.js";
+import { looksLikeSpacedPath } from "./labels.js";
 import { placeCode } from "./place-code.js";
 import { placeAtTarget } from "./place-target.js";
 import { type EditOptions, type Proposal, Refusal } from "./proposal.js";
@@ -71,20 +72,23 @@ async function rewrite(graph: Graph, drafts: Drafts, target: string, code: strin
   // A symbol that does not exist yet is added to its file.
   const [file = ""] = target.split("::");
   const name = findSymbols(graph, target).length === 0 && drafts.isFile(file) ? file : target;
-  const isNewFile = name === file && looksLikePath(name) && !drafts.isFile(name);
+  const isNewFile = name === file && looksLikeSpacedPath(name) && !drafts.isFile(name);
   await placeCode(graph, drafts, { ...edit, label: { name, by: isNewFile ? "create" : "edit" } });
 }
 
 function write(draft: Draft, content: string): void {
   const text = draft.original.bytes ? content.replace(/^\uFEFF/, "") : content;
-  draft.source = withText(draft.source, text);
-  draft.deleted = false;
+  const put = (into: Draft) =>
+    Object.assign(into, { source: withText(into.source, text), deleted: false, isVerbatim: true });
+  if (draft.json && parseNotebook(text)) inJson(draft, draft.json, put);
+  else put(draft);
 }
 
 function insert(draft: Draft, afterLine: number, text: string): void {
   checkExists(draft);
   if (!Number.isInteger(afterLine) || afterLine < 0 || afterLine > draft.source.lines.length) throw rangeRefusal(draft);
   draft.source = spliced(draft.source, { start: afterLine, count: 0, lines: toSource(text).lines });
+  draft.isVerbatim = true;
 }
 
 function rangeRefusal({ path, source }: Draft): Refusal {

@@ -1,14 +1,25 @@
 import type { ParsedSymbol } from "../graph/symbol.js";
 import { additionSplice, wantedAdditions } from "./additions.js";
-import { commentStart, contains, type Definition, type Fence, isCallable, lastName, symbolsOf } from "./definitions.js";
+import { conflictsIn, sidesOf, splitsConflict } from "./conflicts.js";
+import {
+  commentStart,
+  contains,
+  type Definition,
+  type Fence,
+  isCallable,
+  lastName,
+  localsOf,
+  parentName,
+  symbolsOf,
+} from "./definitions.js";
 import { type Draft, staleRefusal, syntaxRefusal } from "./draft.js";
 import { addImport } from "./imports.js";
 import { indentLike, indentOf, moveBlock } from "./indent.js";
 import { checkNothingLost, isStub, withOmitted } from "./omissions.js";
-import { type FileView, type Pair, pairDefinitions } from "./pairing.js";
+import { type FileView, named, type Pair, pairDefinitions } from "./pairing.js";
 import { clip, Refusal, type Target } from "./proposal.js";
 import { commentLines } from "./scan.js";
-import { linesOf, type Splice, sameLines, spliced } from "./source.js";
+import { groupBy, linesOf, type Splice, sameLines, splicedAll, trimBlankLines } from "./source.js";
 import { isNewVersion, isRestated } from "./versions.js";
 
 type Rewrite = Pair & { symbol: ParsedSymbol };
@@ -25,7 +36,17 @@ export async function viewOf(draft: Draft, target?: Target): Promise<FileView> {
     .filter(({ name }) => name === target?.name)
     .sort((one, other) => distance(one) - distance(other));
   if (target && !found) throw staleRefusal(path);
-  return { path, lines: source.lines, symbols, target: found, opened: draft.opened };
+  return {
+    path,
+    lines: source.lines,
+    symbols,
+    target: found,
+    isTargetLoose: target?.isLoose === true,
+    opened: draft.opened,
+    byLastName: groupBy(symbols, ({ name }) => lastName(name)),
+    byParentName: groupBy(symbols, ({ name }) => parentName(name)),
+    locals: localsOf(symbols),
+  };
 }
 
 /** The definitions of a fence that rewrite the target or its members, or with no target, any symbol of the file. */
@@ -33,7 +54,8 @@ export function rewritesIn(file: FileView, pairs: readonly Pair[]): Rewrite[] {
   const { target } = file;
   return pairs.filter((pair): pair is Rewrite => {
     const { symbol, definition } = pair;
-    if (!symbol || symbol === target) return symbol !== undefined;
+    if (!symbol || symbol === target || (symbol.name === target?.name && file.isTargetLoose))
+      return symbol !== undefined;
     const isOutline = isCallable(definition) && isStub(file.path, definition.lines);
     return !isOutline && (!target || (!isCallable(target) && contains(target, symbol)));
   });
@@ -48,14 +70,22 @@ export async function rewriteSymbols(draft: Draft, file: FileView, fence: Fence)
   checkLoose(file, fence, rewrites);
 
   const replaced = new Map<ParsedSymbol, Splice[]>();
+  const conflicts = conflictsIn(file.lines);
   for (const { definition, symbol } of rewrites) {
-    const near = linesOf(file.lines, symbol);
+    if (splitsConflict(conflicts, symbol)) {
+      throw new Refusal(
+        "ambiguous",
+        `A merge conflict reaches beyond ${symbol.name}. Quote all of it as the old text.`,
+      );
+    }
+    const all = linesOf(file.lines, symbol);
+    const near = trimBlankLines(sidesOf(all)[0]);
     const indented = indentLike(definition.lines, { path: file.path, near, file: file.lines });
     const lines = withOmitted(file.path, near, indented);
-    const overloads = file.symbols.filter(({ name }) => name === symbol.name);
+    const overloads = named(file, symbol.name);
     const name = overloads.length > 1 ? `${symbol.name} (${overloads.indexOf(symbol) + 1})` : symbol.name;
     if (!isNewVersion(draft, name, near, lines)) continue;
-    const body = isRestated(near, lines) ? [] : [{ start: symbol.startLine - 1, count: near.length, lines }];
+    const body = isRestated(all, lines) ? [] : [{ start: symbol.startLine - 1, count: all.length, lines }];
     replaced.set(symbol, [...commentSplices(file, definition, symbol), ...body]);
   }
   const users = rewrites.flatMap(({ definition }) => definition.lines).join("\n");
@@ -63,32 +93,32 @@ export async function rewriteSymbols(draft: Draft, file: FileView, fence: Fence)
   const added = additions.flatMap((pair) =>
     anchor ? [additionSplice(file, pair, anchor, isFirst(pair) || pair.definition.kind === "constant", users)] : [],
   );
-  draft.source = spliced(draft.source, ...withoutOverlaps([...[...replaced.values()].flat(), ...added]));
+  draft.source = splicedAll(draft.source, withoutOverlaps([...[...replaced.values()].flat(), ...added]));
 
   const defined = new Set([...file.symbols, ...additions.map((pair) => pair.definition)].map(({ name }) => name));
   for (const lines of fence.imports) await addImport(draft, lines, defined);
+  const used = new Set([...rewrites, ...additions]);
   noteLeftOut(
     draft,
     file,
     fence,
-    pairs.filter((pair) => ![...rewrites, ...additions].includes(pair)),
+    pairs.filter((pair) => !used.has(pair)),
   );
-  await checkNothingLost(draft, file.lines, [...file.symbols]);
+  await checkNothingLost(draft, file.lines, file.symbols);
 }
 
 /** Symbols that share a line, or a class and its own member, cannot both be replaced. */
 function withoutOverlaps(splices: readonly Splice[]): Splice[] {
-  const covers = (outer: Splice, inner: Splice) =>
-    inner.count === 0
-      ? outer.start < inner.start && inner.start < outer.start + outer.count
-      : outer.start < inner.start + inner.count && inner.start < outer.start + outer.count;
   const kept: Splice[] = [];
-  for (const splice of splices.toSorted((one, other) => other.count - one.count)) {
-    const outer = kept.find((earlier) => covers(earlier, splice));
+  let last: Splice | undefined;
+  for (const splice of splices.toSorted((one, other) => one.start - other.start || one.count - other.count)) {
+    const outer = last && splice.start < last.start + last.count ? last : undefined;
     if (outer && !sameLines(outer.lines, splice.lines)) {
       throw new Refusal("ambiguous", "The reply rewrites the same lines twice. Give each definition once.");
     }
-    if (!outer) kept.push(splice);
+    if (outer) continue;
+    kept.push(splice);
+    last = splice;
   }
   return kept;
 }

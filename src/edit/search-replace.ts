@@ -1,10 +1,12 @@
 import type { Span } from "../graph/symbol.js";
 import { redact } from "../secrets.js";
-import type { Draft } from "./draft.js";
+import { parseNotebook } from "../workspace/notebook.js";
+import { pairLines } from "./align.js";
+import { type Draft, inJson, storedText } from "./draft.js";
 import { indentOf, moveLine, stepsFor, widthOf } from "./indent.js";
 import { unmasked } from "./masks.js";
 import { clip, Refusal } from "./proposal.js";
-import { isBlank, pairLines, type Splice, spliced, splicedAll, trimBlankLines, wordsOf } from "./source.js";
+import { isBlank, type Splice, spliced, splicedAll, toSource, trimBlankLines, wordsOf } from "./source.js";
 import type { Hunk } from "./unified-diff.js";
 
 export const LINE_NUMBER = /^\s*\d+(?:\s*[|:│→] ?|\t| |$)/;
@@ -27,6 +29,10 @@ export function findMatches({ path, source, original }: Draft, written: Hunk): S
 
 /** Replaces the one place that matches. Among several, the hunk's own position or the target may pick one. */
 export function replaceOnce(draft: Draft, hunk: Hunk, target: Span | undefined): void {
+  if (draft.json && quotesJson(draft, hunk)) {
+    inJson(draft, draft.json, (json) => replaceOnce(json, hunk, undefined));
+    return;
+  }
   const { source, original } = draft;
   const matches = requireMatches(draft, hunk);
   const growth = source.lines.length - original.source.lines.length;
@@ -47,6 +53,14 @@ export function replaceOnce(draft: Draft, hunk: Hunk, target: Span | undefined):
   draft.source = { ...spliced(source, match), finalNewline };
   draft.deleted = false;
   draft.cursor = match.start + match.lines.length;
+}
+
+/** A diff of a notebook quotes whole lines of its JSON, which no line of a cell's code is. */
+function quotesJson(draft: Draft, hunk: Hunk): boolean {
+  if (hunk.search.every(isBlank)) return parseNotebook(hunk.replace.join("\n")) !== undefined;
+  const stored = toSource(storedText(draft)).lines;
+  const isThere = matchExactly(stored, hunk).length > 0 || matchIgnoringSpace(stored, hunk, draft.path).length > 0;
+  return isThere && (hunk.search.some((line) => line.includes('"')) || findMatches(draft, hunk).length === 0);
 }
 
 export function replaceEvery(draft: Draft, hunk: Hunk): void {
@@ -110,7 +124,11 @@ function fillEmpty({ path, source }: Draft, { replace }: Hunk): Splice {
 }
 
 function startsOf(lines: readonly string[], wanted: readonly string[]): number[] {
-  return [...lines.keys()].filter((start) => wanted.every((line, offset) => lines[start + offset] === line));
+  const starts: number[] = [];
+  for (let start = lines.indexOf(wanted[0] ?? ""); start >= 0; start = lines.indexOf(wanted[0] ?? "", start + 1)) {
+    if (wanted.every((line, offset) => lines[start + offset] === line)) starts.push(start);
+  }
+  return starts;
 }
 
 function matchExactly(file: readonly string[], { search, replace }: Hunk): Splice[] {

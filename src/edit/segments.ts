@@ -14,6 +14,7 @@ const FENCE = /^[ \t]*(`{3,}|~{3,}(?!~))([^`]*)$/;
 const FENCE_AFTER_TEXT = /^([^`]*(?:`[^`]+`[^`]*)*[.:>])[ \t]*(```[\w+#-]*)[ \t]*$/;
 const TAG_AFTER_FENCE = /^([ \t]*`{3,}) ?<\/\w+>[ \t]*$/;
 const VERB = /^(edit|create) \S+$/;
+const DOCUMENT = /(?<![\w./-])[\w./-]+\.(md[xc]?|markdown|rst|txt)\b|\bREADME\b(?!\.)/i;
 const REASONING_START = /^\s*(<(think|thinking|reasoning|thought)>|\[THINK\])/i;
 const REASONING_END = /<\/(think|thinking|reasoning|thought)>|\[\/THINK\]/i;
 
@@ -37,6 +38,7 @@ export function readSegments(reply: string): Segment[] {
     if (FENCE.test(opening)) {
       if (before) text.push(before);
       const { fence, end } = readFence(lines, at, opening);
+      checkEnded(`${text.findLast((above) => !isBlank(above))} ${fence.info}`, fence, lines, end);
       text = [];
       segments.push(fence, { lines: text });
       checkPartCount((segments.length - 1) / 2);
@@ -108,6 +110,22 @@ function readFence(lines: string[], at: number, opening: string): { fence: Segme
   if (last < start || !lastLine.endsWith(marks)) throw cutOffRefusal();
   lines[last] = lastLine.slice(0, -marks.length);
   return { fence: { info, lines: content(last + 1) }, end: last };
+}
+
+/** A bare fence soon after a document's may be another of the reply's, or show that the document had not ended. */
+function checkEnded(
+  heading: string,
+  { info = "", lines: content }: Segment,
+  lines: readonly string[],
+  end: number,
+): void {
+  const name = DOCUMENT.exec(heading)?.[0];
+  const isEdit = content.some((line) => SEARCH_START.test(line) || line.startsWith("@@"));
+  if (name === undefined || isEdit || isMarkdown(info)) return;
+  const next = indexFrom(lines, end + 1, (line) => FENCE.test(line) || VERB.test(line));
+  if (lines[next]?.trim() !== lines[end]?.trim()) return;
+  const advice = "Put its text in a fence that is longer than any inside it, such as ````.";
+  throw new Refusal("ambiguous", `It is not clear where ${name} ends. ${advice}`);
 }
 
 /** Two bare fences in a row are an empty one, unless the code after them ends in the same way. */

@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { pairLines } from "./align.js";
 
 /** A text as lines. Each line keeps its own end, so a file that mixes them comes back byte for byte. */
 export interface Source {
@@ -43,9 +43,16 @@ export function splicedAll(source: Source, splices: readonly Splice[]): Source {
   }
   return {
     ...source,
-    lines: [...lines, source.lines.slice(next)].flat(),
-    ends: [...ends, source.ends.slice(next)].flat(),
+    lines: joined([...lines, source.lines.slice(next)]),
+    ends: joined([...ends, source.ends.slice(next)]),
   };
+}
+
+/** Many times quicker than `flat`. */
+function joined(parts: readonly (readonly string[])[]): string[] {
+  const all: string[] = [];
+  for (const part of parts) for (const item of part) all.push(item);
+  return all;
 }
 
 /** `text` with the line ends of `source`, if that has any. */
@@ -75,15 +82,6 @@ function endsFor(source: Source, { start, count, lines }: Splice): string[] {
   });
 }
 
-/** For each line of `now`, the index of the line of `old` that it continues, if any. */
-export function pairLines(old: readonly string[], now: readonly string[]): (number | undefined)[] {
-  let next = 0;
-  return diffArrays([...old], [...now]).flatMap(({ added, removed, value }) => {
-    if (removed) next += value.length;
-    return removed ? [] : value.map(() => (added ? undefined : next++));
-  });
-}
-
 export function linesOf(lines: readonly string[], span: { startLine: number; endLine: number }): string[] {
   return lines.slice(span.startLine - 1, span.endLine);
 }
@@ -95,6 +93,16 @@ export function isBlank(line: string): boolean {
 export function trimBlankLines(lines: readonly string[]): string[] {
   const hasText = (line: string) => !isBlank(line);
   return lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1);
+}
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
 }
 
 export function sameLines(one: readonly string[], other: readonly string[]): boolean {

@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import { KeyholeError } from "../errors.js";
 import type { Graph } from "../graph/graph.js";
 import { findSymbols, requireSymbol } from "../graph/lookup.js";
-import { readText } from "../workspace/files.js";
+import { readSource } from "../workspace/files.js";
 import { allowPath } from "../workspace/policy.js";
-import { looksLikePath } from "./labels.js";
+import { looksLikePath, looksLikeSpacedPath } from "./labels.js";
 import type { Target } from "./proposal.js";
 import { toSource } from "./source.js";
 
@@ -21,12 +21,18 @@ export function resolveTarget(graph: Graph, symbolOrPath: string): Target {
   }
 
   const exists = existsSync(resolve(tree.root, file));
-  const isPath = file.includes("/") || looksLikePath(file.replaceAll(" ", "_"));
+  const isPath = file.includes("/") || looksLikeSpacedPath(file);
   // A route's name holds a slash too, but a heading that reads like a path does not stand in for the file.
   const isSymbol = findSymbols(graph, file).some(
     ({ kind }) => kind !== "module" && !(kind === "section" && file.includes("/")),
   );
   if (!(exists && isPath) && (isSymbol || (!exists && !isPath))) return requireSymbol(graph, symbolOrPath);
   const path = allowPath(tree, file);
-  return { path, name: path, kind: "module", startLine: 1, endLine: toSource(readText(tree, path) ?? "").lines.length };
+  return {
+    path,
+    name: path,
+    kind: "module",
+    startLine: 1,
+    endLine: toSource(readSource(tree, path) ?? "").lines.length,
+  };
 }

@@ -1,4 +1,5 @@
 import { formatPatch } from "../../edit/patch.js";
+import { describeDoubt } from "../../edit/proposal.js";
 import { proposeEdit } from "../../edit/propose.js";
 import { resolveTarget } from "../../edit/target.js";
 import { KeyholeError } from "../../errors.js";
@@ -21,11 +22,11 @@ export async function apply(call: Call<{ target?: string }>): Promise<Answer> {
         proposeEdit(graph, reply, { target: target === undefined ? undefined : await resolveTarget(graph, target) }),
       );
       if (!proposal.ok) throw new KeyholeError("refused", proposal.error);
-      const { changes, notes } = proposal;
+      const { changes, notes, doubts } = proposal;
       const changedFiles = changes.map(({ path }) => path);
       const runId = record(memory, changedFiles.join(", "), changes);
-      notes.forEach(warn);
-      return { json: { applied: true, changedFiles, runId }, text: showPatch(formatPatch(changes)) };
+      [...notes, ...doubts.map(describeDoubt)].forEach(warn);
+      return { json: { applied: true, changedFiles, runId, doubts }, text: showPatch(formatPatch(changes)) };
     });
   } catch (error) {
     if (!(error instanceof KeyholeError && error.kind === "refused")) throw error;
