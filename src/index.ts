@@ -1,11 +1,7 @@
-export type { Call } from "./agent/action.js";
-export type { Approval, PendingEdit } from "./agent/approval.js";
 export { type Conversation, openConversation, startConversation } from "./agent/conversation.js";
-export type { RunEvent, RunReport } from "./agent/events.js";
-export type { Hook } from "./agent/hooks.js";
-export { openProject, type Project } from "./agent/project.js";
+export type { RunEvent, RunReport, Telemetry } from "./agent/events.js";
 export { type ResumeOptions, type RunOptions, resumeRun, startRun } from "./agent/run.js";
-export type { Telemetry } from "./agent/telemetry.js";
+export type { Approval, Hook, PendingEdit } from "./agent/session.js";
 export { type Pack, packContext } from "./context/pack.js";
 export type { Policy } from "./context/policy.js";
 export { type ErrorKind, KeyholeError } from "./errors.js";
@@ -14,6 +10,9 @@ export type { CodeSymbol, Edge, EdgeKind, Span, SymbolKind } from "./graph/symbo
 export { type CustomModel, customModel } from "./model/custom.js";
 export { type Embedder, openEmbedder } from "./model/embed/open.js";
 export type { Message, ModelSource } from "./model/model.js";
+export { openProject, type Project } from "./project.js";
+export type { Proof } from "./proof/records.js";
 export type { Query } from "./search/query.js";
 export { type Ranked, type SearchOptions, search } from "./search/search.js";
+export type { Action as Call } from "./tools/tool.js";
 export { openTree, type Tree } from "./workspace/tree.js";

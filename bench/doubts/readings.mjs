@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { chooseGoal } from "../../dist/agent/goal.js";
 import { blamedWords } from "../../dist/agent/harness-led/attempts/complaints.js";
 import { lineView } from "../../dist/agent/harness-led/attempts/line-view.js";
 import { asSuspects } from "../../dist/agent/harness-led/suspects.js";
 import { visitCases } from "../../dist/lab/retention/cases.js";
 import { withCopy } from "../../dist/lab/tasks/lay-out.js";
+import { chooseGoal } from "../../dist/proof/goal.js";
 import { lineClues } from "../../dist/search/line-clues.js";
 import { readLines } from "../../dist/workspace/files.js";
 

@@ -1,7 +1,7 @@
 import { REWRITE_INSTRUCTIONS, rewriteSections } from "../../dist/agent/harness-led/prompts.js";
 import { instructionsFor } from "../../dist/agent/model-led/prompts.js";
 import { fix } from "../../dist/agent/routes/fix.js";
-import { fenced, paragraphs } from "../../dist/agent/wording.js";
+import { fenced, paragraphs } from "../../dist/context/wording.js";
 import { seeded } from "../support/random.mjs";
 import { SOURCES } from "./sources.mjs";
 

@@ -1,9 +1,7 @@
+import { masked, type Prompt } from "../context/window.js";
 import { costOfCall, type Meter } from "../memory/cost.js";
-import { estimateTokens } from "../model/estimate.js";
-import { type Message, type Model, type Reply, WindowOverflow } from "../model/model.js";
-import { redact } from "../secrets.js";
+import { type ChatRequest, type Model, type Reply, WindowOverflow } from "../model/model.js";
 import type { RunEvent } from "./events.js";
-import type { Sections } from "./records.js";
 
 /** The part of a run that it takes to ask the model something. */
 export interface Asker {
@@ -13,33 +11,25 @@ export interface Asker {
   emit(event: RunEvent): void;
 }
 
-export interface Request {
-  messages: Message[];
-  sections: Sections;
-  /** The room that the reply needs, and the most that it may take. */
-  replyTokens: { least: number; most: number };
-  temperature: number;
-  seed?: number;
+export interface Request extends Prompt, Pick<ChatRequest, "knownTools" | "temperature" | "seed" | "thinking"> {
   /** Ends the reply once what has been written is all that is of use. */
   isComplete?(written: string): boolean;
 }
 
 /** The one way to a chat reply: measured, shown, logged and counted. Undefined if the request does not fit the window. */
 export async function consult({ model, meter, signal, emit }: Asker, request: Request): Promise<Reply | undefined> {
-  const { sections, replyTokens, temperature, seed, isComplete } = request;
-  const messages = request.messages.map((message) => ({ ...message, content: redact(message.content) }));
-  const tokens = await model.countTokens(messages);
+  const { sections, replyTokens, isComplete, startsEpisode, ...rest } = request;
+  const messages = request.messages.map(masked);
+  const tokens = await model.countTokens(messages, request.tools);
   if (tokens + replyTokens.least > model.window) return undefined;
-  emit({ type: "prompt", messages, tokens, window: model.window, sections });
+  emit({ type: "prompt", messages, tools: request.tools, tokens, window: model.window, sections });
 
   let written = "";
   try {
     const reply = await model.chat({
-      messages,
+      ...{ ...rest, messages, signal },
       maxTokens: Math.min(model.window - tokens, replyTokens.most),
-      temperature,
-      seed,
-      signal,
+      onReasoning: (text) => emit({ type: "reasoning", text }),
       onRestart() {
         written = "";
         emit({ type: "text", text: "\n" });
@@ -51,19 +41,13 @@ export async function consult({ model, meter, signal, emit }: Asker, request: Re
       },
     });
     const { promptTokens, cachedTokens } = reply.usage;
-    const goesOn = messages.some(({ role }) => role === "assistant");
+    const isFirst = startsEpisode ?? !messages.some(({ role }) => role === "assistant");
     meter?.add(costOfCall(reply.usage, sections));
-    meter?.add(goesOn ? { laterPromptTokens: promptTokens, laterCachedTokens: cachedTokens } : { episodes: 1 });
+    meter?.add(isFirst ? { episodes: 1 } : { laterPromptTokens: promptTokens, laterCachedTokens: cachedTokens });
     emit({ type: "reply", ...reply });
     return reply;
   } catch (error) {
     if (error instanceof WindowOverflow) return undefined;
     throw error;
   }
-}
-
-export function measure(texts: Record<string, string | undefined>): Sections {
-  return Object.fromEntries(
-    Object.entries(texts).flatMap(([name, text]) => (text ? [[name, estimateTokens(text)]] : [])),
-  );
 }

@@ -1,24 +1,35 @@
 import { randomBytes } from "node:crypto";
+import { taskOf } from "../context/reset.js";
 import { openGraph } from "../graph/graph.js";
+import { keptPaths } from "../memory/journal.js";
+import { lastOf } from "../memory/log.js";
 import { withMemory } from "../memory/memory.js";
+import { type RunRecord, readLog, runsOfConversation } from "../memory/runs.js";
 import { createLease } from "../model/lease.js";
 import { openModel } from "../model/open.js";
+import { resolveMentions } from "../search/at-mentions.js";
 import type { Tree } from "../workspace/tree.js";
 import type { RunReport } from "./events.js";
-import { resolveMentions } from "./mentions.js";
-import { isOrder, isQuestion } from "./routes.js";
 import { type RunOptions, resumeRun, startRun } from "./run.js";
-import { type ConversationTurn, turnsOf } from "./turns.js";
 
-/** A series of runs, each of which knows of those before it. It lives in `memory.db`, so it can go on for ever. */
+/** A series of runs that share one window. It lives in `memory.db`, so it can go on for ever. */
 export interface Conversation {
   readonly id: string;
-  /** Starts a run. After an interruption the message steers that run instead, unless it is plainly about something else. */
+  /** Starts a run. After an interruption the message steers that run instead, unless it ends in a question mark. */
   say(message: string, options: RunOptions): Promise<RunReport>;
   /** Oldest first. */
   turns(most?: number): Promise<ConversationTurn[]>;
   /** Closes the model, which stays open between messages. */
   close(): Promise<void>;
+}
+
+/** One message of a conversation, and what came of it. */
+export interface ConversationTurn {
+  runId: string;
+  message: string;
+  status: RunRecord["status"];
+  answer?: string;
+  changedFiles: string[];
 }
 
 const GOES_ON = /^\W*(continue|go on|keep going|resume|try again)\W*$/i;
@@ -35,14 +46,10 @@ export function openConversation(tree: Tree, id: string): Conversation {
     const last = unfinished;
     unfinished = undefined;
     if (last && GOES_ON.test(message)) return resumeRun(tree, { ...options, runId: last.runId });
-
     const { text, mentions } = await withMentions(tree, message, given);
-    const isElsewhere = last?.route === "explain" ? isOrder(text) : isQuestion(text);
-    if (last?.status === "interrupted" && !isElsewhere) {
-      return resumeRun(tree, { ...options, runId: last.runId, message: text });
-    }
-    const route = given.settings?.route ?? (isQuestion(text) ? "explain" : undefined);
-    return startRun(tree, text, { ...options, mentions, conversation: id, settings: { ...given.settings, route } });
+    const steers = last?.status === "interrupted" && !/[?？]\s*$/.test(text);
+    if (steers) return resumeRun(tree, { ...options, runId: last.runId, message: text });
+    return startRun(tree, text, { ...options, mentions: [...(given.mentions ?? []), ...mentions], conversation: id });
   }
 
   return {
@@ -59,11 +66,24 @@ export function openConversation(tree: Tree, id: string): Conversation {
       unfinished = canGoOn ? report : undefined;
       return report;
     },
-    turns: (most) =>
+    turns: (most = Infinity) =>
       withMemory(
         tree,
         () => {},
-        (memory) => turnsOf(memory, id, most),
+        (memory) =>
+          runsOfConversation(memory, id)
+            .slice(-most)
+            .map((record) => {
+              const { log } = readLog(memory, record);
+              const { id: runId, status } = record;
+              return {
+                runId,
+                status,
+                message: taskOf(log),
+                answer: lastOf(log, "verdict")?.answer,
+                changedFiles: keptPaths(memory, runId),
+              };
+            }),
       ),
     close: lease.end,
   };

@@ -1,69 +1,63 @@
+import { taskOf } from "../context/reset.js";
 import { KeyholeError } from "../errors.js";
-import { keepChange, keptChanges, presentChanges, revertChange } from "../memory/journal.js";
-import { journalled } from "../memory/side-effects.js";
-import { compareReports } from "../verify/compare.js";
+import { presentChanges, revertChange } from "../memory/journal.js";
+import type { EntryOf } from "../memory/log.js";
+import type { RunRecord } from "../memory/runs.js";
 import { formatCommands } from "../verify/formatters.js";
 import { commitChanges } from "../workspace/commit.js";
 import { runCommand } from "../workspace/process.js";
-import type { RunReport } from "./events.js";
-import type { Run } from "./run-context.js";
-import { standInObjection } from "./stand-in.js";
-import type { RunState } from "./state.js";
-import { unusableSuite } from "./tester.js";
+import type { Session } from "./session.js";
 
 const FORMATTER_SECONDS = 120;
 const SUBJECT_LENGTH = 72;
 
-/** What the user has asked to be done with a finished change: format it, and commit it. */
-export async function deliver(
-  run: Run,
-  state: RunState,
-  status: string,
-  start: { branch: string; startedAt: string },
-): Promise<Pick<RunReport, "commit">> {
-  const { graph, memory, settings } = run;
-  if (settings.format) await format(run, state);
-  const changes = presentChanges(memory, run.id);
-  if (!settings.commit || run.isDry || changes.length === 0) return {};
-
-  const [title = ""] = state.task.split("\n", 1);
-  const subject = title.length > SUBJECT_LENGTH ? `${title.slice(0, SUBJECT_LENGTH - 1)}…` : title;
-  try {
-    const message = `${subject}\n\nKeyhole-Run: ${run.id} (${status})\n`;
-    return { commit: await commitChanges(graph.tree, changes, { ...start, message, signal: run.signal }) };
-  } catch (error) {
-    if (!(error instanceof KeyholeError)) throw error;
-    run.emit({ type: "notice", text: `${error.message} The changes are in the tree.` });
-    return {};
-  }
-}
-
-/** The proof was of the code before formatting, so the formatter's work stands only if the tests agree. */
-async function format(run: Run, state: RunState): Promise<void> {
-  const { graph, memory, settings, signal } = run;
-  const notice = (text: string) => run.emit({ type: "notice", text });
-  const paths = keptChanges(memory, run.id).flatMap(({ path, after }) => (after ? path : []));
-  const commands = paths.length > 0 ? formatCommands(graph.tree, paths, settings.formatter) : [];
+/** The proof was of the code before formatting, so the formatter's work stands only if the gate still agrees. */
+export async function format(session: Session, verdict: EntryOf<"verdict">): Promise<EntryOf<"verdict">> {
+  const { memory, runId, settings, signal } = session;
+  const notice = (text: string) => session.emit({ type: "notice", text });
+  const paths = presentChanges(memory, runId).flatMap(({ path, after }) => (after ? path : []));
+  const commands = paths.length > 0 ? formatCommands(memory.tree, paths, settings.formatter) : [];
   if (paths.length > 0 && commands.length === 0) notice('No formatter was found. Name one as "formatter".');
+  if (commands.length === 0) return verdict;
 
-  const options = { cwd: graph.tree.root, timeoutSeconds: FORMATTER_SECONDS, logFile: run.logFile("format"), signal };
-  const { change } = await journalled(memory, run.id, async () => {
+  session.begin({ move: "judge" });
+  const options = {
+    cwd: memory.tree.root,
+    timeoutSeconds: FORMATTER_SECONDS,
+    logFile: session.logFile("format"),
+    signal,
+  };
+  const { change } = await session.lock.watch(runId, async () => {
     for (const command of commands) {
       const { exitCode, output } = await runCommand(command, options);
       if (exitCode !== 0) notice(`\`${command}\` failed: ${output.trim().split("\n", 1)[0]}`);
     }
   });
-  if (change) {
-    const fault = await faultSince(run, state);
-    if (fault) notice(`The formatter's changes were taken back. ${fault}`);
-    (fault ? revertChange : keepChange)(memory, change.id);
-  }
+  const again = change && (await session.gate.judge());
+  if (change && again?.status !== verdict.status) {
+    revertChange(memory, change.id);
+    notice(`The formatter's changes were taken back. ${again?.objection?.split("\n", 1)[0] ?? "They undo the proof."}`);
+  } else if (change) session.onTrial.push(change.id);
+  session.append(verdict);
+  return verdict;
 }
 
-async function faultSince(run: Run, state: RunState): Promise<string | undefined> {
-  const tester = run.tester();
-  if (!tester || !state.tests) return standInObjection(run, state);
-  const report = await tester.run({ kind: "suite" });
-  const [broken] = compareReports(state.tests, report).broken;
-  return unusableSuite(tester, report)?.message ?? (broken && `They break ${broken}.`);
+/** Commits a finished run's own changes, and returns the hash. If that cannot be done, the user is told why. */
+export async function commitRun(
+  { memory, log, branch, signal, emit }: Session,
+  status: string,
+  { id: runId, startedAt }: RunRecord,
+) {
+  const changes = presentChanges(memory, runId);
+  if (changes.length === 0) return undefined;
+  const [title = ""] = taskOf(log).split("\n", 1);
+  const subject = title.length > SUBJECT_LENGTH ? `${title.slice(0, SUBJECT_LENGTH - 1)}…` : title;
+  try {
+    const message = `${subject}\n\nKeyhole-Run: ${runId} (${status})\n`;
+    return await commitChanges(memory.tree, changes, { message, branch, startedAt, signal });
+  } catch (error) {
+    if (!(error instanceof KeyholeError)) throw error;
+    emit({ type: "notice", text: `${error.message} The changes are in the tree.` });
+    return undefined;
+  }
 }

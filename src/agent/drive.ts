@@ -1,111 +1,99 @@
+import { lessonsOf } from "../context/lessons.js";
+import { episodeOf } from "../context/prompt.js";
+import { followUp } from "../context/reset.js";
+import { SMALLEST_WINDOW } from "../context/window.js";
 import { formatPatch } from "../edit/patch.js";
 import { KeyholeError } from "../errors.js";
 import { remember } from "../memory/entries.js";
 import { presentChanges } from "../memory/journal.js";
-import type { Memory } from "../memory/memory.js";
+import { type EntryOf, type LogEntry, lastOf, sinceFreshStart } from "../memory/log.js";
 import { endDryRuns, recoverChanges } from "../memory/recovery.js";
 import { type RunRecord, setRunStatus } from "../memory/runs.js";
-import { compareReports } from "../verify/compare.js";
-import { deliver } from "./deliver.js";
-import { type Equipment, equip } from "./equip.js";
+import { repairLeads } from "../repair/repair.js";
+import { uses } from "../settings/schema.js";
+import { commitRun, format } from "./deliver.js";
 import type { RunReport } from "./events.js";
-import { lessonsOf } from "./lessons.js";
-import { commit, loop } from "./loop.js";
-import { uses } from "./mechanisms.js";
-import type { Host, Run } from "./run-context.js";
-import { openFailures, type RunState } from "./state.js";
-import type { Result } from "./steps.js";
-import { telemetryOf } from "./telemetry.js";
-import { loadState } from "./turns.js";
+import { loop } from "./loop.js";
+import { openSession } from "./open.js";
+import { reportOf } from "./report.js";
+import type { Session, Setup } from "./session.js";
+import { judge } from "./verdict.js";
 
-type Outcome = Pick<RunReport, "status" | "error" | "commit">;
+export const isDone = (status: RunRecord["status"]) => ["verified", "unverified", "answered"].includes(status);
 
 /** Takes a run from wherever it stands to its end or its interruption. `news` is what `resume` was told. */
-export async function drive(
-  memory: Memory,
-  record: RunRecord,
-  equipment: Equipment,
-  host: Host,
-  news: Result[],
-): Promise<RunReport> {
+export async function drive(record: RunRecord, setup: Setup, news: LogEntry[]): Promise<RunReport> {
   const started = performance.now();
-  const stored = loadState(memory, record);
-  const { run, close } = equip(record.id, memory, equipment, host, stored);
-  const { model, route, suite } = equipment;
-  setRunStatus(memory, run.id, "running");
-  run.emit({
-    type: "start",
-    runId: run.id,
-    task: record.task,
-    route: route.name,
-    model: model.id,
-    window: model.window,
-    test: suite?.command,
-    pid: process.pid,
-  });
+  const { memory, settings, model, lock, isDry } = setup;
+  const session = openSession(record, setup);
+  const { runId, log, emit } = session;
+  const warn = (text: string) => emit({ type: "notice", text });
+  setRunStatus(memory, runId, "running");
+  const opened = { model: model.id, window: model.window, test: setup.testCommand(), sandbox: setup.sandbox.summary };
+  emit({ type: "start", runId, task: record.task, route: settings.route, ...opened, pid: process.pid });
 
-  let outcome: Outcome;
+  let outcome: Pick<RunReport, "status" | "error" | "commit"> = { status: record.status as RunReport["status"] };
+  let failure: unknown;
   try {
-    const start = news.reduce((state, result) => commit(run, state, result), stored);
-    await requireStillFailing(run, start);
-    const { status, state } = await loop(run, start);
-    const isNewlyDone = (status === "verified" || status === "unverified") && record.status !== status;
-    outcome = { status, ...(isNewlyDone && (await deliver(run, state, status, { ...record, ...equipment }))) };
-    const remembers = !run.isDry && uses(run.settings, "memory");
-    if (remembers) for (const lesson of await lessonsOf(run, state, status)) remember(memory, run.id, lesson);
-  } catch (error) {
-    recoverChanges(memory);
-    commit(run, loadState(memory, record), { move: "interrupt" });
-    setRunStatus(memory, run.id, "interrupted");
-    const lostModel = error instanceof KeyholeError && error.kind === "model";
-    if (!lostModel && !host.signal?.aborted) {
-      endDryRuns(memory);
-      throw error;
+    if (!isDone(record.status)) {
+      for (const entry of news) session.append(entry);
+      let verdict = await takeTurn(session);
+      if (isDone(verdict.status) && settings.format) verdict = await format(session, verdict);
+      const remembers = !isDry && uses(settings, "memory");
+      if (remembers) for (const lesson of await lessonsOf(session, verdict)) remember(memory, runId, lesson);
+      const commits = settings.commit && !isDry && isDone(verdict.status);
+      outcome = {
+        status: verdict.status,
+        commit: commits ? await commitRun(session, verdict.status, record) : undefined,
+      };
     }
+  } catch (error) {
+    session.onTrial.length = 0;
+    if (lock.isHeld()) recoverChanges(memory, warn);
+    session.append({ type: "interrupt" });
+    const lostModel = error instanceof KeyholeError && error.kind === "model";
     outcome = { status: "interrupted", error: lostModel ? error.message : undefined };
+    if (!lostModel && !session.signal?.aborted) failure = error;
   } finally {
-    close();
+    await session.close();
   }
 
-  setRunStatus(memory, run.id, outcome.status);
-  const report = reportOn(run, loadState(memory, record), outcome, (performance.now() - started) / 1000);
-  endDryRuns(memory);
-  run.emit({ type: "end", report });
+  setRunStatus(memory, runId, outcome.status);
+  const changes = presentChanges(memory, runId);
+  if (isDry) endDryRuns(memory, warn);
+  if (failure) throw failure;
+  const asked = settings.route !== "auto" ? settings.route : changes.length > 0 ? "fix" : "explain";
+  const report: RunReport = {
+    ...{ runId, ...outcome, route: lastOf(log, "verdict")?.route ?? asked, ...reportOf(log, session.cost()) },
+    changedFiles: changes.map(({ path }) => path),
+    patch: isDry ? formatPatch(changes) : undefined,
+    ...{ window: model.window, model: model.id, seconds: Math.round((performance.now() - started) / 100) / 10 },
+  };
+  emit({ type: "end", report });
   return report;
 }
 
-/** If the user fixed the bug while the run was paused, any harmless edit would get the credit. */
-async function requireStillFailing(run: Run, state: RunState): Promise<void> {
-  const tests = openFailures(state).map(({ test }) => test);
-  const tester = run.tester();
-  // Edits that the model has made since the tests were last recorded may be what fixed it.
-  if (!tester || !state.surveyed || !state.tests || tests.length === 0 || state.work.hasEdited) return;
-  const { fixed } = compareReports(state.tests, await tester.run({ kind: "failing", tests }));
-  if (fixed.length > 0) {
-    throw new KeyholeError("input", `${fixed[0]} passes now, so run ${run.id} is out of date. Start a new run.`);
+/** Lets `repair` try first where that suits the model, and then runs the loop. */
+async function takeTurn(session: Session): Promise<EntryOf<"verdict">> {
+  const { conversation, log, model, settings } = session;
+  await session.refresh();
+  const goal = await session.gate.goal();
+  const hasReplied = sinceFreshStart(log).some(({ type }) => type === "reply" || type === "note");
+  const isAlone =
+    settings.lead === "harness" ||
+    settings.resample ||
+    (settings.lead === "auto" && model.window < SMALLEST_WINDOW.loop);
+  if (
+    (isAlone || !hasReplied) &&
+    repairLeads(model, isAlone ? { ...settings, lead: "harness" } : settings, goal.length > 0)
+  ) {
+    const { isComplete, summary } = await session.repair();
+    const verdict = isComplete || isAlone ? await judge(session, { isLast: isAlone }) : undefined;
+    if (verdict && !verdict.objection) return verdict;
+    session.append({ type: "note", text: summary });
+  } else if (log.every(({ type }) => type === "user" || type === "baseline") && episodeOf(conversation).length > 0) {
+    const note = await followUp(session, goal);
+    if (note) session.append(note);
   }
-}
-
-function reportOn(run: Run, state: RunState, outcome: Outcome, seconds: number): RunReport {
-  const { modelCalls, promptTokens, cachedTokens, completionTokens, peakPromptTokens } = state.cost;
-  const telemetry = telemetryOf(state.cost);
-  const changes = presentChanges(run.memory, run.id);
-  return {
-    runId: run.id,
-    ...outcome,
-    route: run.rules.route.name,
-    changedFiles: changes.map(({ path }) => path),
-    patch: run.isDry ? formatPatch(changes) : undefined,
-    answer: state.work.answer,
-    steps: state.steps,
-    resets: telemetry.resets,
-    ...{ modelCalls, promptTokens, cachedTokens, completionTokens, peakPromptTokens },
-    window: run.model.window,
-    model: run.model.id,
-    candidates: state.tested,
-    plan: state.work.items.map(({ text, isDone }) => ({ text, done: isDone })),
-    stillFailing: state.tests?.failures.map(({ test }) => test) ?? [],
-    seconds: Math.round(seconds * 10) / 10,
-    telemetry,
-  };
+  return loop(session);
 }

@@ -1,18 +1,27 @@
-import type { Message, ModelEvent, Usage } from "../model/model.js";
-import type { TestReport } from "../verify/report.js";
-import type { Move } from "./decide.js";
-import type { Ending, Sections } from "./records.js";
-import type { Step } from "./steps.js";
-import type { Telemetry } from "./telemetry.js";
+import type { Sections } from "../memory/cost.js";
+import type { EntryOf, Step } from "../memory/log.js";
+import type { Message, ModelEvent, ToolCall, ToolDefinition, Usage } from "../model/model.js";
+import type { ProofEvent } from "../proof/gate.js";
+import type { Proof } from "../proof/records.js";
 
 export interface Location {
   path: string;
   line: number;
 }
 
-/** Everything that a run tells the outside. All but `text`, `progress`, `waiting`, `testing` and `action` are logged. */
+/** A step that begins. All but `reply`, `call`, `judge`, `reset` and `baseline` are steps of `repair`. */
+export interface Move {
+  move: string;
+  attempt?: string;
+  suspect?: string;
+  /** The item of the plan that is at hand. */
+  item?: string;
+}
+
+/** Everything that a run tells the outside. */
 export type RunEvent =
   | ModelEvent
+  | ProofEvent
   | {
       type: "start";
       runId: string;
@@ -21,29 +30,58 @@ export type RunEvent =
       model: string;
       window: number;
       test?: string;
+      sandbox: string;
       pid: number;
     }
-  | { type: "move"; step: number; move: Move["kind"]; attempt?: string; suspect?: string; item?: string }
-  | { type: "prompt"; messages: Message[]; tokens: number; window: number; sections: Sections; subAgent?: string }
+  | ({ type: "move"; step: number } & Move)
+  | {
+      type: "prompt";
+      messages: Message[];
+      tools?: ToolDefinition[];
+      tokens: number;
+      window: number;
+      sections: Sections;
+      subAgent?: string;
+    }
   | { type: "text"; text: string }
-  | { type: "reply"; text: string; finish: "stop" | "length"; usage: Usage; subAgent?: string }
+  | { type: "reasoning"; text: string }
+  | {
+      type: "reply";
+      text: string;
+      reasoning?: string;
+      calls?: ToolCall[];
+      finish: "stop" | "length";
+      usage: Usage;
+      subAgent?: string;
+    }
   | { type: "action"; verb: string; argument: string; output: string; refused: boolean; locations: Location[] }
   | { type: "plan"; items: { text: string; done: boolean; current: boolean }[] }
-  | { type: "testing"; scope: TestReport["scope"] }
   /** What the step in flight has put in the tree, on trial. */
   | { type: "edit"; patch: string }
-  | { type: "check"; command: string; passed: boolean }
-  | ({ type: "tests"; passed: number; failed: number } & Pick<TestReport, "scope" | "status" | "seconds">)
   | ({ type: "step"; step: number } & Step)
   | { type: "end"; report: RunReport };
 
+/** These are not written to `events.jsonl`. */
+export const PASSING_EVENTS = new Set<RunEvent["type"]>([
+  "text",
+  "reasoning",
+  "progress",
+  "waiting",
+  "testing",
+  "action",
+]);
+
 export interface RunReport {
   runId: string;
-  status: Ending | "interrupted";
+  status: EntryOf<"verdict">["status"] | "interrupted";
+  /** Which proof applied; `explain` if nothing changed. */
   route: string;
   changedFiles: string[];
   /** The answer to a question, or the model's last word on its change. */
   answer?: string;
+  proof?: Proof;
+  /** Why the run is `stopped` or `failed`. */
+  reason?: string;
   steps: number;
   modelCalls: number;
   resets: number;
@@ -53,11 +91,11 @@ export interface RunReport {
   peakPromptTokens: number;
   window: number;
   model: string;
-  /** Candidate edits that were applied and tested. */
+  /** Candidate edits that `repair` applied and tested. */
   candidates: number;
   plan: { text: string; done: boolean }[];
   telemetry: Telemetry;
-  /** Tests that fail as the tree now stands. They all failed before the run too. */
+  /** Tests that failed when they were last run. */
   stillFailing: string[];
   seconds: number;
   /** Of a dry run: what it would have changed. The tree is as it was. */
@@ -66,4 +104,16 @@ export interface RunReport {
   commit?: string;
   /** Why the run was interrupted, if the model was lost. */
   error?: string;
+}
+
+/** Where a run's tokens went, and what they bought. docs/runs.md defines each figure. */
+export interface Telemetry {
+  sections: Sections;
+  /** Shares from 0 to 1, or null with no request to count. */
+  cacheHits: number | null;
+  cacheHitsWithinEpisodes: number | null;
+  resets: number;
+  actions: number;
+  usefulActions: number;
+  usefulActionsPer1000Tokens: number | null;
 }

@@ -1,38 +1,33 @@
-import { z } from "zod";
 import { policyNamed } from "../context/policies.js";
-import { type Policy, underPolicy } from "../context/policy.js";
+import { type Policy, underPolicy, withoutMechanisms } from "../context/policy.js";
+import { requireUsableWindow, SMALLEST_WINDOW } from "../context/window.js";
 import { KeyholeError } from "../errors.js";
-import { createRun, findRun, setRunSetup } from "../memory/runs.js";
-import { requireTrustedRun, sealRun } from "../memory/seals.js";
-import { withWriter } from "../memory/writer.js";
+import type { LogEntry } from "../memory/log.js";
+import { type Memory, withMemory } from "../memory/memory.js";
+import { createSealedRun, resumedSetup, storeSetup } from "../memory/run-setup.js";
+import { findRun } from "../memory/runs.js";
+import { openLock } from "../memory/tree-lock.js";
 import type { ModelSource } from "../model/model.js";
 import { openModel } from "../model/open.js";
 import { setUpSearch } from "../search/setup.js";
 import { redact } from "../secrets.js";
-import { type Settings, settingsSchema } from "../settings/schema.js";
+import { loadSettings } from "../settings/load.js";
+import type { Settings } from "../settings/schema.js";
+import { distrustNotice, showSettings, trustSettings, untrustedSettings } from "../settings/trust.js";
 import { findSuite } from "../verify/suite.js";
+import { type Bounds, checkBounds, pathsOf } from "../workspace/bounds.js";
 import { requireCommittable } from "../workspace/commit.js";
-import { withRequiredSandbox } from "../workspace/sandbox.js";
+import { withRequiredSandbox, withSandbox } from "../workspace/sandbox.js";
 import type { Tree } from "../workspace/tree.js";
-import type { Approval } from "./approval.js";
-import { checkBounds, pathsOf } from "./bounds.js";
-import { requireConsent, trustedSettings } from "./consent.js";
-import { drive } from "./drive.js";
-import type { Equipment } from "./equip.js";
+import { requireConsent } from "./approvals.js";
+import { drive, isDone } from "./drive.js";
 import type { RunReport } from "./events.js";
 import { checkHooks } from "./hooks.js";
-import { possibleLeads, requireUsableWindow, wantedLead } from "./leads.js";
-import { chooseRoute } from "./routes.js";
-import type { Bounds, Host } from "./run-context.js";
-import type { Result } from "./steps.js";
+import type { Host, Setup } from "./session.js";
 
 export interface RunOptions extends Bounds, Host {
   /** These come before variables and settings files. */
   settings?: Partial<Record<keyof Settings, unknown>>;
-  /** Asked before anything is fetched, run or edited. Returning false ends the run before it starts. */
-  confirm(question: string): Promise<boolean>;
-  /** Asked in place of `confirm` whether to try edits and run the tests, by a host that can offer "always". */
-  approveTests?(question: string): Promise<Approval>;
   /** Asked whether to trust these settings of the tree's own. By default they are left out. */
   approveSettings?(settings: string): Promise<boolean>;
   /** Leave the tree as it was, and report the patch. */
@@ -50,120 +45,101 @@ export interface ResumeOptions extends RunOptions {
   message?: string;
 }
 
-/** What `resume` reuses. The API key is never stored, and what may be run is read afresh. */
-const setupSchema = z.object({
-  settings: settingsSchema
-    .omit({
-      apiKey: true,
-      maxSteps: true,
-      allow: true,
-      hooks: true,
-      formatter: true,
-      sandbox: true,
-      sandboxAllow: true,
-    })
-    .strip(),
-  isDry: z.boolean().optional(),
-  file: z.string().optional(),
-  scope: z.string().optional(),
-  mentions: z.array(z.string()).optional(),
-  conversation: z.string().optional(),
-});
-
 export async function startRun(tree: Tree, task: string, options: RunOptions): Promise<RunReport> {
   if (task.trim() === "") throw new KeyholeError("input", "The task is empty. Say what should change.");
-  return withWriter(tree, noticeTo(options), (memory) =>
-    withEquipment(tree, task, options, (equipment) => {
-      const record = memory.db.transaction(() => {
-        const made = createRun(memory, "run", redact(task), setupOf(equipment));
-        sealRun(memory, made.id);
-        return made;
-      });
-      return drive(memory, record, equipment, options, []);
-    }),
+  return withMemory(tree, noticeTo(options), (memory) =>
+    withSetup(memory, options, false, (setup) => drive(createSealedRun(memory, redact(task), setup), setup, [])),
   );
 }
 
 export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport> {
-  return withWriter(tree, noticeTo(options), async (memory) => {
+  return withMemory(tree, noticeTo(options), async (memory) => {
     const record = findRun(memory, options.runId, ({ kind }) => kind === "run");
-    const hasEnded = ["verified", "unverified", "answered"].includes(record.status);
-    if (record.kind !== "run" || ["undone", "previewed"].includes(record.status) || (hasEnded && options.message)) {
+    if (
+      record.kind !== "run" ||
+      ["undone", "previewed"].includes(record.status) ||
+      (isDone(record.status) && options.message)
+    ) {
       throw new KeyholeError("input", `Run ${record.id} is ${record.status} and cannot go on. Start a new run.`);
     }
 
     if (options.dryRun) throw new KeyholeError("input", "Only a new run can be a dry run.");
 
-    const stored = setupSchema.parse(JSON.parse(record.setup));
-    const given = Object.fromEntries(Object.entries(options.settings ?? {}).filter(([, value]) => value !== undefined));
-    const detectedTest = findSuite(tree, undefined, [])?.command;
-    await requireTrustedRun(memory, record, { given, detectedTest, approve: options.approveSettings });
-    const otherModel =
-      given.model && given.model !== stored.settings.model ? { baseUrl: undefined, window: undefined } : {};
-    const resumed: RunOptions = {
-      ...options,
-      file: options.file ?? stored.file,
-      scope: options.scope ?? stored.scope,
-      mentions: stored.mentions,
-      conversation: stored.conversation,
-      settings: { ...stored.settings, ...otherModel, ...given },
-    };
-    return withEquipment(tree, record.task, resumed, (equipment) => {
-      const news: Result[] = [];
+    const { test, ...reused } = await resumedSetup(memory, record, options, findSuite(tree, undefined, [])?.command);
+    return withSetup(memory, { ...options, ...reused }, true, (setup) => {
       // Tests that the run itself has written are no reason to start again.
-      const hasOtherTests = equipment.suite?.command !== stored.settings.test && (stored.settings.test || given.test);
-      if (record.status === "failed" || record.status === "stopped") news.push({ move: "reopen" });
-      if (record.status === "failed" || hasOtherTests) news.push({ move: "retest" });
-      if (options.message) news.push({ move: "steer", message: redact(options.message) });
-      memory.db.transaction(() => {
-        setRunSetup(memory, record.id, setupOf(equipment));
-        sealRun(memory, record.id);
-      });
-      return drive(memory, record, equipment, options, news);
+      const hasOtherTests = setup.testCommand() !== test && Boolean(reused.settings.test);
+      const news: LogEntry[] = [{ type: "resume", isAfresh: record.status === "failed" || hasOtherTests }];
+      if (options.message) news.push({ type: "user", text: redact(options.message) });
+      storeSetup(memory, record.id, setup);
+      return drive(record, setup, news);
     });
   });
 }
 
-/** Checks all that can be checked, and asks, before the model is opened: that can mean a long download. */
-async function withEquipment(
-  tree: Tree,
-  task: string,
-  options: RunOptions,
-  work: (equipment: Equipment) => Promise<RunReport>,
+/** Checks all that can be checked before the model is opened: that can mean a long download. */
+async function withSetup(
+  memory: Memory,
+  host: RunOptions,
+  isResumed: boolean,
+  work: (setup: Setup) => Promise<RunReport>,
 ) {
-  const settings = await trustedSettings(tree, options);
-  const bounds = checkBounds(tree, options);
-  checkHooks(settings);
-  const policy = options.policy ?? policyNamed(settings.policy);
-  const route = chooseRoute(task, settings.route);
-  const leads = possibleLeads(route, wantedLead(route, settings));
-  const suite = findSuite(tree, settings.test, pathsOf(bounds));
-  if (settings.window !== undefined) requireUsableWindow(settings.window, "input", leads);
+  const { tree } = memory;
+  const settings = await trustedSettings(tree, host);
+  const bounds = checkBounds(tree, host);
+  checkSettings(settings);
+  const branch = settings.commit && settings.route !== "explain" ? requireCommittable(tree) : "";
+  const policy = host.policy ?? policyNamed(settings.policy);
+  const isDry = host.dryRun ?? false;
+  const testCommand = () => findSuite(tree, settings.test, pathsOf(bounds))?.command;
 
-  const branch = route.changes && settings.commit ? requireCommittable(tree) : "";
-
-  return withRequiredSandbox(tree, settings, async () => {
-    if (route.changes) await requireConsent(tree, suite, options);
-    const model = await (options.model ?? openModel)(settings, {
-      confirm: options.confirm,
-      emit: (event) => options.onEvent?.(event),
-      signal: options.signal,
-    });
+  return (host.approveCommand ? withSandbox : withRequiredSandbox)(tree, settings, async (sandbox) => {
+    const lock = openLock(memory, noticeTo(host));
+    const base = { memory, host, settings, bounds, isDry, branch, sandbox, lock, testCommand };
+    let consent: Promise<void> | undefined;
+    const permit = () => (consent ??= requireConsent(base));
+    let model: Setup["model"] | undefined;
     try {
-      requireUsableWindow(model.window, "model", leads);
-      const setup = await setUpSearch(tree, settings, noticeTo(options), options.signal);
-      const search = underPolicy(setup, policy);
-      const isDry = options.dryRun ?? false;
-      return await work({ settings, route, bounds, isDry, search, embedder: setup.embedder, suite, model, branch });
+      if (isResumed || isDry) lock.take();
+      else lock.recover();
+      const mustChange =
+        settings.route === "auto" ? settings.lead === "harness" || settings.resample : settings.route !== "explain";
+      if (mustChange) await permit();
+      model = await (host.model ?? openModel)(settings, {
+        confirm: host.confirm,
+        emit: (event) => host.onEvent?.(event),
+        signal: host.signal,
+      });
+      requireUsableWindow(model.window, "model");
+      const found = await setUpSearch(tree, settings, noticeTo(host), host.signal);
+      const search = withoutMechanisms(underPolicy(found, policy), settings.without);
+      return await work({ ...base, search, embedder: found.embedder, model, permit });
     } finally {
-      await model.close();
+      lock.release();
+      await model?.close();
     }
   });
 }
 
-function setupOf({ settings, route, bounds, isDry, suite, model }: Equipment): z.infer<typeof setupSchema> {
-  const opened = { model: model.id, baseUrl: model.baseUrl, window: model.window, test: suite?.command };
-  return setupSchema.parse({ ...bounds, isDry, settings: { ...settings, ...opened, route: route.name } });
+/** The settings for a run. Those of the tree that need trust are offered to the user, and left out without it. */
+async function trustedSettings({ root }: Tree, options: RunOptions): Promise<Settings> {
+  const untrusted = untrustedSettings(root);
+  const notice = distrustNotice(untrusted);
+  if (notice && (await options.approveSettings?.(showSettings(untrusted)))) trustSettings(root, untrusted);
+  else if (notice) noticeTo(options)(notice);
+  return loadSettings(root, options.settings);
+}
+
+function checkSettings(settings: Settings): void {
+  const { window, lead, route, resample } = settings;
+  checkHooks(settings);
+  if (window !== undefined) requireUsableWindow(window, "input", lead === "model" ? SMALLEST_WINDOW.loop : undefined);
+  if (resample && (lead === "model" || (route !== "auto" && route !== "fix"))) {
+    throw new KeyholeError(
+      "input",
+      "--resample is the harness making a fix. Leave out --lead model, and any --route but fix.",
+    );
+  }
 }
 
 function noticeTo({ onEvent }: Host): (text: string) => void {

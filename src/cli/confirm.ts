@@ -1,5 +1,5 @@
-import type { Approval } from "../agent/approval.js";
 import type { RunOptions } from "../agent/run.js";
+import type { Approval } from "../agent/session.js";
 import { KeyholeError } from "../errors.js";
 import { type Takes, whenIdle } from "./keyboard.js";
 import { colourPatch, endLine, err, plain, say, visible } from "./terminal.js";
@@ -42,6 +42,8 @@ export function askInTerminal(around: Around): Partial<RunOptions> {
       say(`\n${colourPatch(patch, err)}`);
       return around(() => choose("Make this edit?", "Always, in this tree", true));
     },
+    approveAccess: (reason) => around(() => choose(`${reason} Open that?`, "Always, in this tree")),
+    askUser: (question) => around(async () => answered((await prompts()).text({ message: visible(question), output }))),
     approveSettings: (settings) => around(() => approveSettings(settings)),
     reviewPlan: (items) => around(() => reviewPlan(items)),
   };

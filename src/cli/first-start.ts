@@ -1,4 +1,4 @@
-import { requireUsableWindow } from "../agent/leads.js";
+import { requireUsableWindow } from "../context/window.js";
 import { KeyholeError, messageOf } from "../errors.js";
 import { findServers } from "../model/discovery.js";
 import { planLocal } from "../model/local/plan.js";

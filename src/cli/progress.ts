@@ -1,26 +1,24 @@
 import type { RunEvent } from "../agent/events.js";
-import { wasRefused } from "../agent/model-led/log.js";
-import type { Result, ResultOf } from "../agent/steps.js";
-import { bar, digits, err, plain, say, showProgress, status, stream, warn } from "./terminal.js";
+import { headingOf } from "../context/prompt.js";
+import type { LogEntry } from "../memory/log.js";
+import { repairStepIn, type Try } from "../repair/steps.js";
+import { bar, digits, endLine, err, plain, say, showProgress, status, stream, warn } from "./terminal.js";
 
 const SCOPES = { failing: "failing tests", reachable: "tests that reach the edit", suite: "whole suite" };
 const DOING: Record<string, string> = {
   rank: "Ranking suspects",
-  act: "Acting",
-  handOff: "Writing the handoff",
-  review: "",
+  call: "Acting",
+  reset: "Choosing the code to show",
+  judge: "Checking",
 };
 const GAUGE_WIDTH = 16;
 const LOGGED_PROGRESS_STEP = 0.25;
 const LOGGED_WAIT_SECONDS = 10;
 
-/** From here on a reply speaks to the user, so it is not dimmed. */
-export const ANSWER_START = /^done\s/im;
-
 /** Shows a run's events on standard error as they happen. */
 export function progressPrinter(): (event: RunEvent) => void {
   let candidates = 0;
-  let written = "";
+  let isReasoning = false;
   let item: string | undefined;
   // A log cannot rewrite its last line, so it gets one only when a wait or a job reaches a new stage.
   const stages = new Map<string, number>();
@@ -33,30 +31,41 @@ export function progressPrinter(): (event: RunEvent) => void {
   return (event) => {
     switch (event.type) {
       case "start":
-        return say(
-          `${err.bold(`Run ${event.runId}`)} (${event.route}) with ${plain(event.model)}, window ${event.window}`,
+        say(
+          `${err.bold(`Run ${event.runId}`)} with ${plain(event.model)}, window ${event.window}. ${plain(event.sandbox)}`,
         );
+        return;
       case "move":
         if (event.move === "try") return status(`  testing candidate ${candidates + 1}`);
         if (event.move === "propose") {
           return say(`${err.cyan(`step ${event.step}`)}  ${event.attempt}  ${err.bold(plain(event.suspect ?? ""))}`);
         }
-        if (event.move === "explore") {
+        if (event.move === "reply") {
           if (event.item !== undefined && event.item !== item) say(err.bold(firstLine(event.item)));
           item = event.item;
           return;
         }
-        return status(DOING[event.move] ?? "Running the tests");
+        return status(DOING[event.move] ?? "");
+      case "testing":
+        return event.scope === "failing" ? undefined : status("Running the tests");
       case "prompt":
-        written = "";
         return say(
           err.dim(
             `  ${event.subAgent ? "helper" : "window"} ${bar(event.tokens, event.window, GAUGE_WIDTH)} ${digits(event.tokens)} / ${digits(event.window)}`,
           ),
         );
+      case "reasoning":
+        isReasoning = true;
+        return stream(err.dim(err.italic(plain(event.text))));
       case "text":
-        written += event.text;
-        return stream(ANSWER_START.test(written) ? plain(event.text) : err.dim(plain(event.text)));
+        if (isReasoning) endLine();
+        isReasoning = false;
+        return stream(err.dim(plain(event.text)));
+      case "plan":
+        return [
+          "Plan:",
+          ...event.items.map(({ text, done }, at) => `  ${done ? "✓" : `${at + 1}.`} ${plain(text)}`),
+        ].forEach(say);
       case "tests": {
         // Line repair fails the first scope hundreds of times; the status line counts those.
         if (event.scope === "failing" && event.status !== "passed") return;
@@ -68,10 +77,12 @@ export function progressPrinter(): (event: RunEvent) => void {
       }
       case "check":
         return say(`  ${plain(event.command)}: ${event.passed ? "passes" : "fails"}`);
-      case "step":
-        if (event.result.move !== "try") return linesFor(event.result).forEach(say);
-        if (event.result.outcome !== "refused" && event.result.outcome !== "repeated") candidates++;
-        return showTry(event.result);
+      case "step": {
+        const step = repairStepIn(event.result);
+        if (step?.move !== "try") return linesFor(event.result).forEach(say);
+        if (step.outcome !== "refused" && step.outcome !== "repeated") candidates++;
+        return showTry(step);
+      }
       case "notice":
         return warn(event.text);
       case "waiting": {
@@ -91,31 +102,25 @@ export function progressPrinter(): (event: RunEvent) => void {
 
 const firstLine = (text: string) => plain(text).split("\n", 1)[0] ?? "";
 
-function linesFor(result: Result): string[] {
-  switch (result.move) {
-    case "act":
-      if (result.log.length === 0) return [err.red(`  ${firstLine(result.results)}`)];
-      return result.log
-        .filter((line) => !/^(done|plan)\b/.test(line))
-        .map((line) => (wasRefused(line) ? err.red(`  ✗ ${firstLine(line)}`) : err.green(`  ✓ ${firstLine(line)}`)));
-    case "review":
-      return ["Plan:", ...result.items.map((item, at) => `  ${at + 1}. ${plain(item)}`)];
-    case "handOff":
-      return [err.dim(`  context cleared; the ${result.by} wrote the handoff`)];
-    case "prove":
-      return "objection" in result.verdict ? [err.yellow(`  ${firstLine(result.verdict.objection)}`)] : [];
-    case "relieve":
-      return [
-        err.yellow(
-          `The ${result.stalled} has stalled, so the ${result.stalled === "model" ? "harness" : "model"} leads now.`,
-        ),
-      ];
+function linesFor(entry: LogEntry): string[] {
+  switch (entry.type) {
+    case "reply":
+      return entry.slip ? [err.red(`  ${firstLine(entry.slip)}`)] : [];
+    case "result": {
+      const heading = plain(headingOf(entry));
+      if (entry.isError) return [err.red(`  ✗ ${heading} (refused: ${firstLine(entry.text)})`)];
+      return entry.plan ? [] : [err.green(`  ✓ ${heading}`)];
+    }
+    case "reset":
+      return entry.reason === "start" ? [] : [err.dim("  context cleared")];
+    case "verdict":
+      return entry.objection ? [err.yellow(`  ${firstLine(entry.objection)}`)] : [];
     default:
       return [];
   }
 }
 
-function showTry({ candidate, outcome, reason }: ResultOf<"try">): void {
+function showTry({ candidate, outcome, reason }: Try): void {
   const [why = ""] = plain(reason).split("\n", 1);
   if (outcome === "kept") say(err.green(`  kept: ${why}`));
   else if (outcome === "reserved") say(err.yellow(`  held back: ${why}`));

@@ -1,8 +1,9 @@
 import type { RunReport } from "../agent/events.js";
-import { meaningOf } from "../agent/outcome.js";
+import { meaningOf } from "../agent/report.js";
 import { formatPatch } from "../edit/patch.js";
 import { presentChanges } from "../memory/journal.js";
 import { withMemory } from "../memory/memory.js";
+import { describeProof } from "../proof/describe.js";
 import type { Tree } from "../workspace/tree.js";
 import { type Answer, EXIT } from "./command.js";
 import { counted, digits, out, plain, say, showPatch, warn } from "./terminal.js";
@@ -18,11 +19,11 @@ const ENDINGS: Record<RunReport["status"], { exit: number; colour(text: string):
 
 const SHORT_HASH = 10;
 
-/** How a run ended. A chat leaves out the patch and the answer that it has shown already, and has its own way to go on. */
+/** How a run ended. A chat leaves out the patch that it has shown already, and has its own way to go on. */
 export async function runAnswer(
   tree: Tree,
   report: RunReport,
-  show = { patch: true, answer: true, goOn: "`keyhole resume`" },
+  show = { patch: true, goOn: "`keyhole resume`" },
 ): Promise<Answer> {
   const { status, stillFailing, error, changedFiles } = report;
   const { exit, colour } = ENDINGS[status];
@@ -31,8 +32,9 @@ export async function runAnswer(
   const isDry = report.patch !== undefined;
   const lines = [
     show.patch ? showPatch(patch) : changedFiles.length > 0 && plain(`Changed ${changedFiles.join(", ")}`),
-    show.answer && report.answer && `${plain(report.answer)}\n`,
+    report.answer && `${plain(report.answer)}\n`,
     `${out.bold(colour(status))}: ${meaningOf(report, show.goOn)}`,
+    ...(report.proof ? describeProof(report.proof).map(plain) : []),
     isDry && "This was a dry run, so the tree is as it was.",
     report.commit && `Committed as ${report.commit.slice(0, SHORT_HASH)}.`,
     exit === EXIT.done &&

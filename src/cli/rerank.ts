@@ -1,6 +1,7 @@
-import { rerank } from "../agent/rerank.js";
+import { consult } from "../agent/consult.js";
 import type { Graph } from "../graph/graph.js";
 import { openModel } from "../model/open.js";
+import { rerank } from "../repair/rerank.js";
 import type { Query } from "../search/query.js";
 import type { Ranked } from "../search/search.js";
 import type { Call } from "./command.js";
@@ -22,7 +23,11 @@ export async function reranked(
     signal,
   });
   try {
-    const chosen = await rerank({ graph, model, signal, emit }, query, ranked);
+    const chosen = await rerank(
+      { graph, model, ask: (request) => consult({ model, signal, emit }, { ...request, thinking: false }) },
+      query,
+      ranked,
+    );
     return chosen.map((result, at) => ({ ...result, score: ranked[at]?.score ?? 0 }));
   } finally {
     await model.close();

@@ -33,7 +33,7 @@ export async function preparePack(call: Call<{ policy?: string }>, graph: Graph,
 
 /** What the tests add to a query. */
 export async function testedQuery(call: Call, graph: Graph, task: string): Promise<Query> {
-  const { queryWithFailures } = await import("../agent/locate.js");
+  const { queryWithFailures } = await import("../repair/suspects.js");
   const { withTester } = await import("./tests.js");
   return withTester(call, async (tester) => (tester ? queryWithFailures(graph, task, tester) : { task }));
 }

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
-import { createTester, type Tester } from "../agent/tester.js";
 import { findSuite } from "../verify/suite.js";
+import { createTester, type Tester } from "../verify/tester.js";
 import { withRequiredSandbox } from "../workspace/sandbox.js";
 import { stateFile } from "../workspace/tree.js";
 import type { Call } from "./command.js";

@@ -1,5 +1,7 @@
 import type { Embedder } from "../model/embed/open.js";
 import type { SearchOptions } from "../search/search.js";
+import { DEFAULT_SIGNALS, type SignalName } from "../search/signals.js";
+import type { Mechanism } from "../settings/schema.js";
 import type { PackOptions } from "./pack.js";
 
 /** A retention policy decides which code stays in the window: how it is ranked, and how it is packed. */
@@ -14,4 +16,16 @@ export function underPolicy(
   { embeds, ...policy }: Policy,
 ): PackOptions {
   return { ...search, ...(embeds && { embedder }), ...policy };
+}
+
+const SIGNALS_OF: Partial<Record<Mechanism, SignalName[]>> = {
+  graph: ["nearness", "tests", "reach"],
+  coverage: ["coverage", "execution"],
+  memory: ["findings"],
+};
+
+/** The options, less the ranking signals of the mechanisms that are switched off. */
+export function withoutMechanisms(options: PackOptions, without: readonly Mechanism[]): PackOptions {
+  const off = without.flatMap((mechanism) => SIGNALS_OF[mechanism] ?? []);
+  return { ...options, signals: (options.signals ?? DEFAULT_SIGNALS).filter((signal) => !off.includes(signal)) };
 }

@@ -7,6 +7,7 @@ import { type Migration, openMigrated } from "../store/migrations.js";
 import { keepPrivate } from "../workspace/state-folder.js";
 import { stateFile, type Tree } from "../workspace/tree.js";
 import { extendJournal, JOURNAL_TABLES } from "./journal-tables.js";
+import { migrateSteps } from "./released-steps.js";
 import { restoreSetAside } from "./restore.js";
 
 /**
@@ -52,6 +53,7 @@ const MIGRATIONS: Migration[] = [
      seal TEXT NOT NULL
    );
    CREATE TABLE examined_files (name TEXT PRIMARY KEY);`,
+  migrateSteps,
 ];
 
 /** The text that is read as such. Steps are most of the file, so they are checked only when they are read. */
@@ -92,6 +94,12 @@ export function lockTree(tree: Tree): () => void {
   const release = tryLock(lockFile(tree));
   if (release) return release;
   throw new KeyholeError("input", "Another Keyhole is changing this tree. Wait for it to end, or stop it first.");
+}
+
+export function isLocked(tree: Tree): boolean {
+  const release = tryLock(lockFile(tree));
+  release?.();
+  return !release;
 }
 
 /** Runs work on the tree's memory. After damage it starts again, unless it may have changed the tree. */

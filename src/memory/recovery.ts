@@ -7,6 +7,13 @@ import { readEntries, type StoredEntry } from "./journal-tables.js";
 import type { Memory, Warn } from "./memory.js";
 import { setRunStatus } from "./runs.js";
 
+/** Whether a run is under way, or was killed, with changes that must not outlast it. */
+export function needsRecovery({ db }: Memory): boolean {
+  const sql = `SELECT 1 FROM changes JOIN runs ON runs.id = run_id
+    WHERE state = 'trial' OR (status = 'running' AND json_extract(setup, '$.isDry'))`;
+  return db.get(sql) !== undefined;
+}
+
 /** Takes back every change that is still on trial, unless the user has staged or committed it, and says what it did. */
 export function recoverChanges(memory: Memory, warn: Warn = () => {}): { left: string[] } {
   const { db, tree } = memory;
@@ -24,11 +31,10 @@ export function recoverChanges(memory: Memory, warn: Warn = () => {}): { left: s
 }
 
 /** Takes back what dry runs have changed, also one that was killed. `diff` can still show it. */
-export function endDryRuns(memory: Memory, warn: Warn = () => {}, { except = "" } = {}): void {
+export function endDryRuns(memory: Memory, warn: Warn = () => {}): void {
   const open = memory.db.all<{ id: string; status: string }>(
     `SELECT id, status FROM runs
-     WHERE json_extract(setup, '$.isDry') AND status NOT IN ('previewed', 'undone', 'applied') AND id <> ?`,
-    except,
+     WHERE json_extract(setup, '$.isDry') AND status NOT IN ('previewed', 'undone', 'applied')`,
   );
   for (const { id, status } of open) {
     recover(memory.tree, liveEntries(memory, id), `the edit of dry run ${id}`, warn, {

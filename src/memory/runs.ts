@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { KeyholeError } from "../errors.js";
 import { redactedJson } from "../secrets.js";
 import type { Blob } from "../store/database.js";
+import { addCost, type Cost, NO_COST } from "./cost.js";
+import { type LogEntry, type Step, stepSchema } from "./log.js";
 import type { Memory } from "./memory.js";
 
 /** `running` also describes a run whose process was killed. `applied` ends an `apply`, and `previewed` a dry run. */
@@ -81,22 +83,31 @@ export function findRun(memory: Memory, id?: string, isWanted: (run: RunRecord) 
   return run;
 }
 
-export function addStep(memory: Memory, runId: string, result: object): void {
+export function addStep(memory: Memory, runId: string, step: Step): void {
   memory.db.run(
     "INSERT INTO steps SELECT ?, COUNT(*) + 1, ?, ? FROM steps WHERE run_id = ?",
     runId,
     new Date().toISOString(),
-    redactedJson(result),
+    redactedJson(step),
     runId,
   );
 }
 
-/** Each step's result as it was stored, oldest first, from the one `after` a number. The caller checks its shape. */
-export function readSteps(memory: Memory, runId: string, after = 0): unknown[] {
+/** A run's log, which starts with its task, and what its steps have cost. */
+export function readLog(memory: Memory, { id, task }: RunRecord): { log: LogEntry[]; cost: Cost } {
+  const steps = readSteps(memory, id);
+  return {
+    log: [{ type: "user", text: task }, ...steps.map(({ result }) => result)],
+    cost: steps.reduce((sum, { cost }) => addCost(sum, cost), NO_COST),
+  };
+}
+
+/** Oldest first, from the one `after` a number. */
+export function readSteps(memory: Memory, runId: string, after = 0): Step[] {
   const sql = "SELECT CAST(result AS BLOB) AS result FROM steps WHERE run_id = ? AND number > ? ORDER BY number";
   return memory.db.all<{ result: Blob }>(sql, runId, after).map(({ result }) => {
     try {
-      return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(result));
+      return stepSchema.parse(JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(result)));
     } catch (cause) {
       // The journal may well be sound, and setting the file aside would take `undo` with it.
       throw new KeyholeError("input", `A step of run ${runId} is damaged. Undo the run, or start a new one.`, {

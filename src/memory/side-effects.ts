@@ -88,6 +88,8 @@ export function journalled<Result>(
   return done;
 }
 
+export const hasPendingEffects = ({ tree }: Memory) => existsSync(pendingFile(tree));
+
 /** Puts on trial what the commands of a killed Keyhole did, for recovery to take back. Returns notices for the user. */
 export function recoverSideEffects(memory: Memory): string[] {
   const { tree, db } = memory;

@@ -7,20 +7,20 @@ import { recoverSideEffects } from "./side-effects.js";
 
 /**
  * Takes the tree's lock, and puts right whatever a killed process left. Returns the lock's release, which has to be
- * called before the work of `withMemory` ends. `runId` is the caller's own run, if that has started.
+ * called before the work of `withMemory` ends.
  */
-export function becomeWriter(memory: Memory, warn: Warn, runId?: string): () => void {
+export function becomeWriter(memory: Memory, warn: Warn): () => void {
   const release = lockTree(memory.tree);
   try {
     if (!isCurrent(memory)) {
       throw new KeyholeError("refused", "memory.db has been moved or deleted, so nothing was changed. Start again.");
     }
     // The journal must be fit to take back what is about to be written.
-    requireSoundPages(memory.db);
+    if (!memory.hasWritten) requireSoundPages(memory.db);
     memory.hasWritten = true;
     for (const notice of recoverSideEffects(memory)) warn(notice);
     recoverChanges(memory, warn);
-    endDryRuns(memory, warn, { except: runId });
+    endDryRuns(memory, warn);
     return release;
   } catch (error) {
     release();

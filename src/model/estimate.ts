@@ -30,6 +30,11 @@ export function estimateTokens(text: string): number {
   return count + Math.floor(count * MARGIN);
 }
 
+/** For a limit that has to hold under any model's tokenizer, some of which take a token for every 3.5 characters. */
+export function cautiousTokens(text: string): number {
+  return Math.max(estimateTokens(text), Math.ceil(text.length / 3.5));
+}
+
 /** Byte-pair encoding: join the neighbours of lowest rank until no pair is a token. */
 function countMerged(bytes: string, table: Map<string, number>): number {
   if (table.has(bytes)) return 1;

@@ -3,7 +3,7 @@ import type { FileChange } from "../memory/journal.js";
 import { sameBytes } from "../memory/journal-files.js";
 import { shortTestName } from "../search/failing-tests.js";
 import { fileOf } from "../verify/names.js";
-import { type Failure, hasVerdict, type Scope, type TestReport } from "../verify/report.js";
+import { type Failure, hasVerdict, type Scope, type TestReport, type Trace } from "../verify/report.js";
 import { type Tester, unusableSuite } from "../verify/tester.js";
 import { readText } from "../workspace/files.js";
 import { testFilesIn } from "./cause.js";
@@ -33,6 +33,8 @@ export interface Gate {
   diagnose(changes: FileChange[]): Promise<string[]>;
   /** Runs the goal and the tests that reach the change; with neither, the suite. Undefined if there is no test command. */
   test(): Promise<{ report: TestReport; broken: string[] } | undefined>;
+  /** What these failing tests execute, to rank code by. */
+  trace(failures: Failure[]): Promise<Trace[]>;
   /** How the run ends, if it ends now. */
   judge(): Promise<Verdict>;
   /** For `repair`. Undefined if no tests run. */
@@ -135,6 +137,11 @@ export function openGate(context: GateContext): Gate {
       if (files.length === 0) return { report: await (await bench.tester(main)).run(scope), broken: [] };
       const { now, failures } = await compareWithBefore(session, main, scope);
       return { report: now, broken: failures.map(({ test }) => test) };
+    },
+
+    async trace(failures) {
+      const main = failures.length > 0 ? suite() : undefined;
+      return main ? (await bench.tester(main)).trace(failures) : [];
     },
 
     async judge() {

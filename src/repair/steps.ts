@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { SYMBOL_KINDS } from "../graph/terms.js";
+import type { LogEntry } from "../memory/log.js";
 import { failureSchema, scopeSchema } from "../proof/records.js";
 
 // What `repair` stores in a run's log. Add fields as optional: old runs must still open.
@@ -72,3 +73,8 @@ export type Suspect = z.infer<typeof suspect>;
 export type Candidate = z.infer<typeof candidate>;
 export type RepairStep = z.infer<typeof repairStepSchema>;
 export type Try = Extract<RepairStep, { move: "try" }>;
+
+/** The step that an entry of the log holds, if it holds one. */
+export function repairStepIn(entry: LogEntry | undefined): RepairStep | undefined {
+  return entry?.type === "repair" ? repairStepSchema.safeParse(entry.step).data : undefined;
+}

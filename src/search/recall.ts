@@ -5,6 +5,7 @@ import { anchored, anchorLabel, isStale } from "../memory/anchors.js";
 import { type Anchor, type Entry, type EntryKind, listEntries } from "../memory/entries.js";
 import type { Memory } from "../memory/memory.js";
 import { type Embedder, similarity } from "../model/embed/embedder.js";
+import { concernedSymbols } from "./citations.js";
 import { Tally } from "./signal.js";
 
 /** What an entry should be about: some words, and perhaps the code at hand. */
@@ -57,6 +58,11 @@ export async function recall(
     .sort((a, b) => b.relevance - a.relevance)
     .slice(0, MOST_RECALLED)
     .map((entry) => ({ ...entry, stale: isStale(graph, entry.anchors) }));
+}
+
+/** The entries that bear on some words, or on the code that they name, best first. */
+export function entriesAbout(graph: Graph, entries: Entry[], text: string, embedder?: Embedder): Promise<Recalled[]> {
+  return recall(graph, entries, { text, near: concernedSymbols(graph, text) }, embedder);
 }
 
 /** By symbol id: how much what has been learned about that symbol bears on a task. */

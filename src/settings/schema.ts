@@ -62,6 +62,7 @@ export const settingsSchema = z.strictObject({
   formatter: words.optional().describe("The formatter's command, if not the detected one. The paths are added to it."),
   commit: z.boolean().default(false).describe("Commit a finished run's own changes."),
   reset: z.enum(["budget", "step"]).default("budget").describe("When to clear the context."),
+  handoff: z.enum(["harness", "model"]).default("harness").describe("Who writes the handoff at a reset."),
   embedder: words.optional().describe('The embedder, or "none".'),
   embedderUrl: address.optional().describe("The embedder's server."),
   ranker: words.optional().describe("A file of ranker weights, to use in place of those that ship."),
@@ -71,3 +72,7 @@ export const settingsSchema = z.strictObject({
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
+
+export function uses({ without, resample }: Pick<Settings, "without" | "resample">, mechanism: Mechanism): boolean {
+  return !without.includes(mechanism) && !(resample && mechanism === "feedback");
+}

@@ -1,5 +1,6 @@
 import type { Conversation } from "../../agent/conversation.js";
 import type { RunEvent, RunReport } from "../../agent/events.js";
+import type { EntryOf } from "../../memory/log.js";
 import type { Call } from "../command.js";
 import type { RunFlags } from "../commands/run.js";
 
@@ -18,6 +19,7 @@ export interface Session {
   conversation: Conversation;
   reports: RunReport[];
   lastPrompt?: Extract<RunEvent, { type: "prompt" }>;
+  lastReset?: EntryOf<"reset">;
   /** A yes to running the tests holds for the whole chat. */
   approved: Set<string>;
   isOver: boolean;

@@ -1,5 +1,7 @@
 import { startConversation } from "../../agent/conversation.js";
+import { describeWorkingSet } from "../../context/working-set.js";
 import { KeyholeError } from "../../errors.js";
+import { textOf } from "../../model/messages.js";
 import { diff, redo, undo } from "../commands/history.js";
 import { list, search } from "../commands/memory.js";
 import { hasTerminal } from "../confirm.js";
@@ -65,10 +67,11 @@ function showPlan({ reports }: Session): string {
   return lines.join("\n") || "There is no plan yet. The model makes one for a task of several steps.";
 }
 
-function showContext({ lastPrompt }: Session, argument: string): string {
+function showContext({ lastPrompt, lastReset }: Session, argument: string): string {
   if (!lastPrompt) return "The model has not been sent anything yet.";
-  if (argument !== "full") return showMakeUp(lastPrompt);
-  return lastPrompt.messages.map(({ role, content }) => `${out.bold(role)}\n${plain(content)}`).join("\n\n");
+  if (argument !== "full")
+    return [showMakeUp(lastPrompt), ...describeWorkingSet(lastReset ?? {}).map(plain)].join("\n");
+  return lastPrompt.messages.map((message) => `${out.bold(message.role)}\n${plain(textOf(message))}`).join("\n\n");
 }
 
 /** Each `/undo` goes one change further back. */
@@ -89,7 +92,7 @@ async function changeModel(session: Session, name: string): Promise<string> {
 async function startAfresh(session: Session): Promise<string> {
   await session.conversation.close();
   session.conversation = startConversation(session.call.tree);
-  session.lastPrompt = undefined;
+  session.lastPrompt = session.lastReset = undefined;
   return "A new conversation. What was learned stays in memory.";
 }
 

@@ -3,7 +3,6 @@ import type { RunOptions } from "../../agent/run.js";
 import type { Answer } from "../command.js";
 import { runOptions } from "../commands/run.js";
 import { type Around, Cancelled, hasTerminal } from "../confirm.js";
-import { ANSWER_START } from "../progress.js";
 import { runAnswer } from "../report.js";
 import { watchKeys } from "./keys.js";
 import type { Session } from "./session.js";
@@ -21,13 +20,13 @@ export async function takeTurn(session: Session, message: string): Promise<Omit<
       throw error;
     });
   const options = runOptions({ ...call, signal: AbortSignal.any([call.signal, controller.signal]) }, around);
-  const seen = { edits: false, reply: "" };
+  const seen = { edits: false };
 
   const watched: RunOptions = {
     ...options,
     onEvent(event: RunEvent) {
       if (event.type === "prompt" && !event.subAgent) session.lastPrompt = event;
-      if (event.type === "reply") seen.reply = event.text;
+      if (event.type === "step" && event.result.type === "reset") session.lastReset = event.result;
       if (event.type !== "start") options.onEvent?.(event);
     },
   };
@@ -47,9 +46,7 @@ export async function takeTurn(session: Session, message: string): Promise<Omit<
   try {
     const report = await conversation.say(message, watched);
     session.reports.push(report);
-    const hasStreamed =
-      process.stdout.isTTY && ANSWER_START.test(seen.reply) && seen.reply.includes(report.answer ?? "");
-    const answer = await runAnswer(call.tree, report, { patch: !seen.edits, answer: !hasStreamed, goOn: "`continue`" });
+    const answer = await runAnswer(call.tree, report, { patch: !seen.edits, goOn: "`continue`" });
     return { ...answer, ...(controller.signal.aborted && { text: STEERING }), draft: keys?.release() ?? "" };
   } catch (error) {
     const draft = keys?.release() ?? "";

@@ -1,4 +1,4 @@
-import { requireUsableWindow } from "../../agent/leads.js";
+import { requireUsableWindow } from "../../context/window.js";
 import { messageOf } from "../../errors.js";
 import { withMemory } from "../../memory/memory.js";
 import { listRuns } from "../../memory/runs.js";

@@ -1,9 +1,10 @@
-import { addEntry, describeEntry, entriesAbout } from "../../agent/notebook.js";
 import { KeyholeError } from "../../errors.js";
 import type { Graph } from "../../graph/graph.js";
 import { isStale } from "../../memory/anchors.js";
 import { ENTRY_KINDS, type Entry, type EntryKind, forget as forgetEntries, listEntries } from "../../memory/entries.js";
 import { type Memory, withMemory } from "../../memory/memory.js";
+import { addEntry, describeEntry } from "../../search/entries.js";
+import { entriesAbout } from "../../search/recall.js";
 import type { Answer, Call } from "../command.js";
 import { withFreshGraph } from "../fresh-graph.js";
 import { searchSetup } from "../search-options.js";

@@ -1,5 +1,5 @@
-import type { Tester } from "../../agent/tester.js";
 import type { Failure, TestReport } from "../../verify/report.js";
+import type { Tester } from "../../verify/tester.js";
 import { type Answer, type Call, EXIT } from "../command.js";
 import { counted, out, plain, status } from "../terminal.js";
 import { NO_TESTS, withTester } from "../tests.js";

@@ -1,4 +1,5 @@
-import { wasRefused } from "../../agent/model-led/log.js";
+import { entriesOf, passageLabel } from "../../memory/log.js";
+import { repairStepIn } from "../../repair/steps.js";
 import type { LoggedEvent } from "../run-events.js";
 import { type Lines, linesChangedBy, overlap, type Place } from "./places.js";
 import type { Cause } from "./row.js";
@@ -16,7 +17,7 @@ export function causeOf({ status, timedOut, events, places }: Failed): Cause {
   if (status === "verified") return "only fits the tests";
   const isRight = (lines: Lines) => places.length === 0 || places.some((place) => overlap(place, lines));
   const results = events.flatMap((event) => (event.type === "step" ? [event.result] : []));
-  const tries = results.filter((result) => result.move === "try");
+  const tries = results.map(repairStepIn).filter((step) => step?.move === "try");
   const edited = events.flatMap((event) => (event.type === "edit" ? linesChangedBy(event.patch) : []));
   const triesAtFault = tries.filter(({ candidate }) => isRight(candidate.suspect));
   if (edited.some(isRight)) return "wrong fix";
@@ -26,9 +27,9 @@ export function causeOf({ status, timedOut, events, places }: Failed): Cause {
 
   const lastMove = events.findLast((event) => event.type === "move");
   if (timedOut && places.some(({ label }) => label && label === lastMove?.suspect)) return "out of time";
-  const acts = results.filter((result) => result.move === "act");
-  const unusable = acts.filter(({ log }) => log.length === 0 || log.some(wasRefused)).length;
-  if (2 * unusable > acts.length) return "unusable reply";
+  const slips = entriesOf(results, "reply").filter(({ slip }) => slip).length;
+  const calls = entriesOf(results, "result");
+  if (2 * (slips + calls.filter(({ isError }) => isError).length) > slips + calls.length) return "unusable reply";
   if (edited.length > 0 || tries.length > 0) return "wrong place";
   return timedOut ? "out of time" : hasSeenFault(events, places) ? "unusable reply" : "wrong place";
 }
@@ -36,7 +37,8 @@ export function causeOf({ status, timedOut, events, places }: Failed): Cause {
 function hasSeenFault(events: LoggedEvent[], places: Place[]): boolean {
   const seen = events.flatMap((event) => {
     if (event.type === "move") return event.suspect ?? [];
-    return event.type === "step" && event.result.move === "act" ? (event.result.opened ?? []) : [];
+    const passages = event.type === "step" && event.result.type === "result" ? event.result.passages : [];
+    return passages?.map(passageLabel) ?? [];
   });
   return places.length === 0 || places.some(({ label, path }) => seen.some((one) => one === label || one === path));
 }

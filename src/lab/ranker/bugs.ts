@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { queryWithFailures } from "../../agent/locate.js";
-import { createTester } from "../../agent/tester.js";
+import { queryWithFailures } from "../../repair/suspects.js";
 import { createScene } from "../../search/scene.js";
 import { findSuite } from "../../verify/suite.js";
+import { createTester } from "../../verify/tester.js";
 import { allowPath } from "../../workspace/policy.js";
 import { filledOnce } from "../tasks/cache.js";
 import { copySource } from "../tasks/sources.js";

@@ -1,9 +1,9 @@
 import { readdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readZipped, writeZipped } from "../../agent/rankings.js";
 import { symbolLabel } from "../../graph/symbol.js";
 import { LEARNED_FILE, loadLearned } from "../../search/learned.js";
 import type { Ranker } from "../../search/ranker.js";
+import { readZipped, writeZipped } from "../../search/rankings.js";
 import { stateFile, type Tree } from "../../workspace/tree.js";
 import { digestOf } from "../tasks/cache.js";
 import type { Task } from "../tasks/task.js";

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { deserialize, serialize } from "node:v8";
-import { chooseGoal, evidenceFor } from "../../agent/goal.js";
 import { KeyholeError } from "../../errors.js";
 import type { Graph } from "../../graph/graph.js";
+import { chooseGoal, evidenceFor } from "../../proof/goal.js";
 import type { Query } from "../../search/query.js";
 import { hasVerdict, type TestReport } from "../../verify/report.js";
 import { runTests } from "../../verify/run.js";
@@ -32,7 +32,8 @@ export async function observe(graph: Graph, task: Task, options: Observing, repo
   const launch = { signal, env, timeoutSeconds, logFile: stateFile(tree, "observed.log") };
   const tests = report ?? (await runTests(tree, suite, { ...launch, scope: { kind: "suite" } }));
   if (!hasVerdict(tests)) throw new KeyholeError("input", tests.problem ?? `\`${suite.command}\` gave no result.`);
-  const failures = evidenceFor(chooseGoal(graph, task.task, tests.failures), tests.failures);
+  const goal = chooseGoal(graph, task.task, tests, true);
+  const failures = evidenceFor(goal.length > 0 ? goal : tests.failures, tests.failures);
   const traces = await traceTests(tree, suite, { ...launch, failing: failures.map(({ test }) => test) });
   return { task: task.task, failures, traces };
 }

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { type Ranking, rankingFile, rankingOf, rankingSchema, readZipped } from "../../agent/rankings.js";
-import { stepSchema } from "../../agent/steps.js";
 import { isCallable } from "../../graph/calls.js";
 import { symbolLabel } from "../../graph/symbol.js";
+import { passageLabel } from "../../memory/log.js";
 import type { Memory } from "../../memory/memory.js";
 import { listRuns, type RunRecord, readSteps } from "../../memory/runs.js";
+import { repairStepIn } from "../../repair/steps.js";
 import { gatherEvidence } from "../../search/evidence.js";
+import { type Ranking, rankingFile, rankingOf, rankingSchema, readZipped } from "../../search/rankings.js";
 import { createScene } from "../../search/scene.js";
 import { ALL_SIGNALS } from "../../search/signals.js";
 import { type Case, editable } from "./cases.js";
@@ -41,15 +42,15 @@ function outcomesOfRun(memory: Memory, { id, status }: RunRecord): Outcome[] {
   const outcomes: Outcome[] = [];
   const byModel = { edited: [] as string[], shown: [] as string[] };
   let ranking: Ranking | undefined;
-  for (const [at, step] of readSteps(memory, id).entries()) {
-    const result = stepSchema.safeParse(step).data?.result;
-    if (result?.move === "rank" || result?.move === "explore") {
+  for (const [at, { result: entry }] of readSteps(memory, id).entries()) {
+    const result = repairStepIn(entry);
+    if (result?.move === "rank" || entry.type === "reset" || entry.type === "reply") {
       ranking = readZipped(rankingFile(memory.tree, id, at + 1), rankingSchema) ?? ranking;
     } else if (result?.move === "try" && result.outcome === "kept" && result.fixed?.length) {
       outcomes.push(...labelled(ranking, { edited: [symbolLabel(result.candidate.suspect)], shown: [] }));
-    } else if (result?.move === "act") {
-      byModel.edited.push(...(result.edited ?? []));
-      byModel.shown.push(...(result.opened ?? []));
+    } else if (entry.type === "result") {
+      byModel.edited.push(...(entry.changed ?? []));
+      byModel.shown.push(...(entry.passages ?? []).filter(({ by }) => by === "read").map(passageLabel));
     }
   }
   // A model's edits are proven only all together.

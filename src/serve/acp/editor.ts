@@ -9,7 +9,7 @@ import type {
   ToolCall,
   ToolCallContent,
 } from "@agentclientprotocol/sdk";
-import { fenced } from "../../agent/wording.js";
+import { fenced } from "../../context/wording.js";
 import { redact } from "../../secrets.js";
 import type { Tree } from "../../workspace/tree.js";
 

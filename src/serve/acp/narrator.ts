@@ -1,9 +1,10 @@
 import type { SessionUpdate, ToolKind } from "@agentclientprotocol/sdk";
-import { ACTIONS } from "../../agent/actions.js";
 import type { RunEvent } from "../../agent/events.js";
-import { headingOf } from "../../agent/model-led/perform.js";
-import type { Result } from "../../agent/steps.js";
+import { headingOf } from "../../context/prompt.js";
 import { symbolLabel } from "../../graph/symbol.js";
+import type { LogEntry } from "../../memory/log.js";
+import { repairStepIn } from "../../repair/steps.js";
+import { VERBS } from "../../tools/table.js";
 import { type Editor, verbatim } from "./editor.js";
 import { type EditWatcher, watchEdits } from "./edits.js";
 import { showTests } from "./test-cards.js";
@@ -19,16 +20,12 @@ export interface Narrator {
   reportOn(card: string): void;
 }
 
-const KIND_OF_PURPOSE = {
-  navigate: "search",
-  change: "edit",
-  check: "execute",
-  remember: "think",
-  delegate: "think",
-} as const;
-const READS = ["open", "history", "diff", "skill"];
-/** These show as a run of the tests, as the plan, or as the answer. */
-const SHOWN_OTHERWISE = ["test", "plan", "todo", "tick", "done"];
+const KINDS: Record<string, ToolKind> = {
+  ...{ read: "read", diff: "read", skill: "read", search: "search", grep: "search", graph: "search", recall: "search" },
+  ...{ edit: "edit", write: "edit", rename: "edit", delete: "edit", bash: "execute", test: "execute" },
+};
+/** These show as a run of the tests, or as the plan. */
+const SHOWN_OTHERWISE = ["test", "plan", "todo", "tick"];
 const MOST_SUSPECTS_SHOWN = 5;
 
 export function narrate(editor: Editor): Narrator {
@@ -39,8 +36,8 @@ export function narrate(editor: Editor): Narrator {
   let asked: string | undefined;
 
   function showAction({ verb, argument, output, refused, locations }: EventOf<"action">): void {
-    const title = headingOf({ verb, argument, body: "" });
-    const kind = kindOf(verb);
+    const title = headingOf({ verb, argument });
+    const kind = KINDS[VERBS.get(verb)?.tool.name ?? ""] ?? "think";
     const status = refused ? "failed" : "completed";
     if (asked) {
       // A rejected edit's card keeps its diff.
@@ -54,10 +51,11 @@ export function narrate(editor: Editor): Narrator {
     }
   }
 
-  function showStep(result: Result): void {
-    asked = undefined;
-    if (result.move !== "try" || result.outcome === "kept") edits.settle();
-    if (result.move !== "rank") return;
+  function showStep(entry: LogEntry): void {
+    const result = repairStepIn(entry);
+    if (entry.type !== "baseline") asked = undefined;
+    if (result ? result.move !== "try" || result.outcome === "kept" : entry.type !== "baseline") edits.settle();
+    if (result?.move !== "rank") return;
     for (const suspect of result.suspects) suspectLines.set(symbolLabel(suspect), suspect.startLine);
     const best = result.suspects.slice(0, MOST_SUSPECTS_SHOWN);
     const locations = best.map(({ path, startLine }) => ({ path: editor.absolute(path), line: startLine }));
@@ -84,6 +82,7 @@ export function narrate(editor: Editor): Narrator {
         window = event.window;
         if (!event.subAgent) editor.send({ sessionUpdate: "usage_update", used: event.tokens, size: window });
         break;
+      case "reasoning":
       case "text":
         editor.write("agent_thought_chunk", event.text);
         break;
@@ -130,9 +129,4 @@ export function planUpdate(items: EventOf<"plan">["items"]): SessionUpdate {
       status: done ? "completed" : current ? "in_progress" : "pending",
     })),
   };
-}
-
-function kindOf(verb: string): ToolKind {
-  const purpose = ACTIONS.get(verb)?.purpose ?? "end";
-  return READS.includes(verb) ? "read" : purpose === "end" ? "other" : KIND_OF_PURPOSE[purpose];
 }

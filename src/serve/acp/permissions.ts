@@ -7,7 +7,7 @@ import { type Narrator, planUpdate } from "./narrator.js";
 /** How a question can end the turn, with the run left as interrupted so that the next message steers it. */
 export interface Interruption {
   signal: AbortSignal;
-  interrupt(why: "cancelled" | "plan refused"): void;
+  interrupt(why: "cancelled" | "plan refused" | "asked"): void;
 }
 
 /** The questions of a run, asked in the editor. */
@@ -57,6 +57,14 @@ export function askInEditor(editor: Editor, narrator: Narrator, { signal, interr
       const { id, approval } = await ask(card, "Always allow this command");
       narrator.reportOn(id);
       return approval;
+    },
+    approveAccess: (reason) =>
+      decide({ title: "Open the sandbox?", kind: "execute", content: verbatim(reason) }, "Always open this"),
+    /** The turn ends with the question, and the next message steers the run with the answer. */
+    async askUser(question) {
+      editor.say(question);
+      interrupt("asked");
+      throw signal.reason;
     },
     async reviewPlan(items) {
       editor.send(planUpdate(items.map((text) => ({ text, done: false, current: false }))));

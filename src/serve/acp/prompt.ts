@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
-import { isQuestion } from "../../agent/routes.js";
-import { fenced, paragraphs } from "../../agent/wording.js";
+import { fenced, paragraphs } from "../../context/wording.js";
 import { KeyholeError } from "../../errors.js";
 import { readText } from "../../workspace/files.js";
 import { allowPath } from "../../workspace/policy.js";
@@ -31,12 +30,7 @@ export function messageFrom(editor: Editor, blocks: ContentBlock[]): string {
     (text, { words }) => text + (/\S$/.test(text) && /^[^\s.,;:!?)]/.test(words) ? " " : "") + words,
     "",
   );
-  const message = paragraphs(words.trim(), ...pieces.map(({ attachment }) => attachment));
-
-  // A question is known by its last character, which a mention or an attachment may have displaced.
-  const typed = blocks.flatMap((block) => (block.type === "text" ? block.text : [])).join("");
-  const lastLine = typed.trim().split("\n").at(-1);
-  return paragraphs(message, isQuestion(typed) && !isQuestion(message) && lastLine);
+  return paragraphs(words.trim(), ...pieces.map(({ attachment }) => attachment));
 }
 
 function pieceOf(editor: Editor, block: ContentBlock): Piece {

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { type AgentContext, type ContentBlock, RequestError, type StopReason } from "@agentclientprotocol/sdk";
 import { type Conversation, openConversation, startConversation } from "../../agent/conversation.js";
-import { paragraphs } from "../../agent/wording.js";
+import { paragraphs } from "../../context/wording.js";
 import { openTree, type Tree } from "../../workspace/tree.js";
 import { type Editor, reachEditor } from "./editor.js";
 import { type Preferences, takeTurn } from "./turn.js";

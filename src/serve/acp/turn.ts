@@ -1,10 +1,11 @@
 import type { ContentBlock, StopReason } from "@agentclientprotocol/sdk";
 import type { Conversation } from "../../agent/conversation.js";
 import type { RunReport } from "../../agent/events.js";
-import { meaningOf } from "../../agent/outcome.js";
+import { meaningOf } from "../../agent/report.js";
 import type { RunOptions } from "../../agent/run.js";
-import { paragraphs } from "../../agent/wording.js";
+import { paragraphs } from "../../context/wording.js";
 import { messageOf } from "../../errors.js";
+import { describeProof } from "../../proof/describe.js";
 import type { Editor } from "./editor.js";
 import { narrate } from "./narrator.js";
 import { askInEditor } from "./permissions.js";
@@ -46,7 +47,7 @@ export async function takeTurn(
   if (isPlanRefused) editor.say("The plan was not followed. Say what to do differently.");
   else if (ending) editor.say(ending);
   await editor.flush();
-  return cancelled.aborted || (signal.aborted && !isPlanRefused) ? "cancelled" : "end_turn";
+  return cancelled.aborted || own.signal.reason === "cancelled" ? "cancelled" : "end_turn";
 }
 
 function summaryOf(report: RunReport): string {
@@ -56,6 +57,7 @@ function summaryOf(report: RunReport): string {
     error,
     answer,
     status !== "answered" && `**${status}**: ${meaningOf(report, "Saying `continue`")}`,
+    ...(report.proof ? describeProof(report.proof) : []),
     commit && `Committed as ${commit}.`,
     isDone && stillFailing.length > 0 && `Some tests failed before the run too, such as \`${stillFailing[0]}\`.`,
   );

@@ -1,4 +1,4 @@
-import { linkedLine, symbolLine } from "../../agent/wording.js";
+import { linkedLine, symbolLine } from "../../context/wording.js";
 import type { Linked } from "../../graph/calls.js";
 import type { CodeSymbol } from "../../graph/symbol.js";
 

@@ -1,3 +1,4 @@
+import { taskOf } from "../../context/reset.js";
 import { calleesOf, linked } from "../../graph/calls.js";
 import type { Graph } from "../../graph/graph.js";
 import { findSymbols } from "../../graph/lookup.js";
@@ -52,7 +53,7 @@ export async function around(graph: Graph, run: FollowedRun, place: string | und
   };
 }
 
-async function startsOf(graph: Graph, { places, state }: FollowedRun) {
+async function startsOf(graph: Graph, { places, log }: FollowedRun) {
   const starts = new Map<number, { symbol: CodeSymbol; role: Role }>();
   const add = (role: Role, symbols: CodeSymbol[]) => {
     for (const symbol of symbols) if (!starts.has(symbol.id)) starts.set(symbol.id, { symbol, role });
@@ -64,7 +65,7 @@ async function startsOf(graph: Graph, { places, state }: FollowedRun) {
       latest.flatMap((place) => symbolAt(graph, place) ?? []),
     );
   }
-  if (graph.files().length > 0) add("ranked", await search(graph, { task: state.task }, { top: MOST_RANKED }));
+  if (graph.files().length > 0) add("ranked", await search(graph, { task: taskOf(log) }, { top: MOST_RANKED }));
   return starts;
 }
 

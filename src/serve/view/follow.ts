@@ -1,11 +1,12 @@
 import { dirname } from "node:path";
-import { advance, initialState, type RunState } from "../../agent/state.js";
-import { type Result, stepSchema } from "../../agent/steps.js";
 import { codeOf } from "../../errors.js";
 import { symbolLabel } from "../../graph/symbol.js";
+import { addCost, NO_COST } from "../../memory/cost.js";
+import { type LogEntry, passageLabel } from "../../memory/log.js";
 import type { Memory } from "../../memory/memory.js";
 import { runFile } from "../../memory/run-log.js";
 import { type RunRecord, readSteps } from "../../memory/runs.js";
+import { repairStepIn } from "../../repair/steps.js";
 import type { Role } from "./page/answers.js";
 import { Timeline } from "./timeline.js";
 
@@ -14,7 +15,8 @@ const STARTING_MS = 10_000;
 
 /** One run, read as far as another process has written it. */
 export class FollowedRun {
-  state: RunState;
+  readonly log: LogEntry[];
+  cost = NO_COST;
   readonly folder: string;
   readonly timeline: Timeline;
   /** The code that the run has had to do with, in the order that it came up. */
@@ -31,16 +33,16 @@ export class FollowedRun {
     const file = runFile(memory.tree, record.id, "events.jsonl");
     this.folder = dirname(file);
     this.timeline = new Timeline(file);
-    this.state = initialState(record.task);
+    this.log = [{ type: "user", text: record.task }];
   }
 
   catchUp(record: RunRecord): this {
     this.record = record;
     this.timeline.catchUp();
-    for (const stored of readSteps(this.memory, record.id, this.state.steps)) {
-      const step = stepSchema.safeParse(stored).data;
-      this.state = step ? advance(this.state, step) : { ...this.state, steps: this.state.steps + 1 };
-      if (step) this.note(step.result);
+    for (const { result, cost } of readSteps(this.memory, record.id, this.log.length - 1)) {
+      this.log.push(result);
+      this.cost = addCost(this.cost, cost);
+      this.note(result);
     }
     return this;
   }
@@ -52,13 +54,13 @@ export class FollowedRun {
     return pid === undefined ? Date.now() - Date.parse(this.record.startedAt) < STARTING_MS : exists(pid);
   }
 
-  private note(result: Result): void {
+  private note(entry: LogEntry): void {
     const { edited, suspect, read } = this.places;
-    if (result.move === "try")
-      (result.outcome === "kept" ? edited : suspect).add(symbolLabel(result.candidate.suspect));
-    if (result.move !== "act") return;
-    for (const place of result.edited ?? []) edited.add(place);
-    for (const place of result.opened ?? []) read.add(place);
+    const step = repairStepIn(entry);
+    if (step?.move === "try") (step.outcome === "kept" ? edited : suspect).add(symbolLabel(step.candidate.suspect));
+    if (entry.type !== "result") return;
+    for (const place of entry.changed ?? []) edited.add(place);
+    for (const passage of entry.passages ?? []) if (passage.by === "read") read.add(passageLabel(passage));
   }
 }
 

@@ -1,11 +1,13 @@
-import { refusalIn, wasRefused } from "../../agent/model-led/log.js";
-import type { Result, ResultOf } from "../../agent/steps.js";
+import { headingOf } from "../../context/prompt.js";
+import type { LogEntry } from "../../memory/log.js";
+import { baselineSchema } from "../../proof/records.js";
+import { type RepairStep, repairStepIn, type Try } from "../../repair/steps.js";
 import type { Row, Tone } from "./page/answers.js";
 
 type Headline = Pick<Row, "title"> & Partial<Pick<Row, "tone" | "isMinor">>;
 
 const TITLE_LENGTH = 160;
-const OUTCOMES: Record<ResultOf<"try">["outcome"], [word: string, tone: Tone]> = {
+const OUTCOMES: Record<Try["outcome"], [word: string, tone: Tone]> = {
   kept: ["Kept", "good"],
   reserved: ["Held back", "warn"],
   reverted: ["Reverted", "bad"],
@@ -21,19 +23,14 @@ export function firstLine(text: string): string {
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A step on one line. `subject` is the suspect or the plan's item that its move named. */
-export function headline(result: Result, subject: string): Headline {
-  const said = describe(result, subject);
+export function headline(entry: LogEntry, subject: string): Headline {
+  const step = repairStepIn(entry);
+  const said = step ? describeRepair(step, subject) : describe(entry, subject);
   return { ...said, title: firstLine(said.title) };
 }
 
-function describe(result: Result, subject: string): Headline {
+function describeRepair(result: RepairStep, subject: string): Headline {
   switch (result.move) {
-    case "survey": {
-      if (!result.baseline) return { title: "No tests to run" };
-      const { passed, passCount = passed.length, failures } = result.baseline;
-      const goal = result.goal.length > 0 ? `, ${result.goal.length} to fix` : "";
-      return { title: `${passCount} pass, ${failures.length} fail${goal}` };
-    }
     case "rank": {
       const [first] = result.suspects;
       return { title: counted(result.suspects.length, "suspect") + (first ? `, led by ${first.name}` : "") };
@@ -50,43 +47,46 @@ function describe(result: Result, subject: string): Headline {
       return result.stands
         ? { title: "The kept edits stand", tone: "good" }
         : { title: "The kept edits were taken back", tone: "bad" };
-    case "explore":
-      return { title: result.reply ? result.reply.text.trim() || "An empty reply" : "The window is full" };
-    case "act":
-      return describeActions(result);
-    case "review":
-      return { title: `A plan of ${counted(result.items.length, "item")}` };
-    case "verify":
-      return result.finished
-        ? { title: `Finished: ${subject}`, tone: "good" }
-        : { title: `Sent back: ${result.results}`, tone: "warn" };
-    case "handOff":
-      return { title: `Written by the ${result.by}` };
-    case "prove":
-      return "status" in result.verdict
-        ? { title: result.verdict.status, tone: result.verdict.status === "unverified" ? "warn" : "good" }
-        : { title: result.verdict.objection, tone: "warn" };
-    case "conclude":
-      return { title: result.status + (result.tookBack ? ", and its unfinished edits taken back" : ""), tone: "bad" };
-    case "relieve":
-      return { title: `The ${result.stalled} has stalled, and the other leads`, tone: "warn" };
-    case "steer":
-      return { title: result.message };
     case "stale":
       return { title: "The suspect's file has changed", tone: "warn" };
+  }
+}
+
+const RESETS = {
+  start: "The first prompt",
+  full: "The window was full",
+  step: "Every step starts clean",
+  plan: "The plan's next item",
+};
+const VERDICTS = { verified: "good", answered: "good", unverified: "warn", stopped: "bad", failed: "bad" } as const;
+
+function describe(entry: LogEntry, subject: string): Headline {
+  switch (entry.type) {
+    case "baseline": {
+      const { baseline, goal = [] } = baselineSchema.safeParse(entry.baseline).data ?? {};
+      if (!baseline) return { title: "No tests to run" };
+      const { passed, passCount = passed.length, failures } = baseline;
+      return { title: `${passCount} pass, ${failures.length} fail${goal.length > 0 ? `, ${goal.length} to fix` : ""}` };
+    }
+    case "reply":
+      if (entry.slip) return { title: entry.slip, tone: "bad" };
+      return { title: entry.text.trim() || entry.calls.map(({ name }) => name).join(", ") || "An empty reply" };
+    case "result":
+      if (entry.isError) return { title: `Refused: ${entry.text}`, tone: "bad" };
+      return entry.changed
+        ? { title: `Changed ${entry.changed.join(", ")}`, tone: "good" }
+        : { title: headingOf(entry) };
+    case "reset":
+      return { title: RESETS[entry.reason] };
+    case "verdict":
+      if (entry.objection) return { title: entry.objection, tone: "warn" };
+      return { title: entry.reason ? `${entry.status}: ${entry.reason}` : entry.status, tone: VERDICTS[entry.status] };
+    case "user":
+    case "note":
+      return { title: entry.text };
     case "interrupt":
       return { title: "The step in flight was taken back", tone: "warn" };
     default:
       return { title: subject };
   }
-}
-
-function describeActions({ log, results, edited }: ResultOf<"act">): Headline {
-  if (log.length === 0) return { title: results, tone: "bad" };
-  if (edited) return { title: `Changed ${edited.join(", ")}`, tone: "good" };
-  const refusals = log.filter(wasRefused).map(refusalIn);
-  if (refusals.length === 0) return { title: log.join("; ") };
-  return refusals.length === log.length
-    ? { title: `Refused: ${refusals[0]}`, tone: "bad" }
-    : { title: `${refusals.length} of ${log.length} refused: ${refusals[0]}`, tone: "warn" };
 }

@@ -1,8 +1,10 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
 import { z } from "zod";
-import { sections } from "../../agent/records.js";
-import { stepSchema } from "../../agent/steps.js";
+import { entrySchema, stepSchema } from "../../memory/log.js";
+import { releasedStepReader } from "../../memory/released-steps.js";
 
+const sections = z.record(z.string(), z.number());
+const calls = z.array(z.object({ name: z.string(), arguments: z.string() })).optional();
 const optional = z.string().optional();
 const usage = z.object({ promptTokens: z.number(), cachedTokens: z.number(), completionTokens: z.number() });
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
@@ -19,13 +21,13 @@ const eventSchema = z.discriminatedUnion("type", [
   }),
   event("move", { step: z.number(), move: z.string(), suspect: optional, item: optional }),
   event("prompt", {
-    messages: z.array(z.object({ role: z.string(), content: z.string() })),
+    messages: z.array(z.object({ role: z.string(), content: z.string(), calls })),
     tokens: z.number(),
     window: z.number(),
     sections,
     subAgent: optional,
   }),
-  event("reply", { text: z.string(), finish: z.string(), usage, subAgent: optional }),
+  event("reply", { text: z.string(), reasoning: optional, calls, finish: z.string(), usage, subAgent: optional }),
   event("edit", { patch: z.string() }),
   event("tests", {
     scope: z.string(),
@@ -38,7 +40,10 @@ const eventSchema = z.discriminatedUnion("type", [
   event("notice", { text: z.string() }),
   event("step", {
     step: z.number(),
-    result: stepSchema.shape.result.optional().catch(undefined),
+    result: z
+      .preprocess((stored) => releasedStepReader()(stored) ?? stored, entrySchema)
+      .optional()
+      .catch(undefined),
     cost: stepSchema.shape.cost,
   }),
   event("end", { report: z.object({ error: optional }) }),

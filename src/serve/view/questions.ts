@@ -1,11 +1,14 @@
 import { basename } from "node:path";
-import { telemetryOf } from "../../agent/telemetry.js";
+import { reportOf } from "../../agent/report.js";
+import { taskOf } from "../../context/reset.js";
 import { formatPatch } from "../../edit/patch.js";
 import { KeyholeError } from "../../errors.js";
 import { anchorLabel, isStale } from "../../memory/anchors.js";
 import { listEntries } from "../../memory/entries.js";
 import { bestAttempt, keptChanges } from "../../memory/journal.js";
+import { lastOf } from "../../memory/log.js";
 import type { RunRecord } from "../../memory/runs.js";
+import { baselineSchema } from "../../proof/records.js";
 import { around } from "./around.js";
 import { firstLine } from "./headline.js";
 import type { Answers, RunDetail, RunSummary } from "./page/answers.js";
@@ -44,10 +47,17 @@ export const QUESTIONS: Questions = {
   },
 
   tests(reader, { run: id = "" }) {
-    const { state, timeline } = reader.run(id);
-    const failures = state.tests?.failures.map(({ test, message }) => ({ test, message })) ?? [];
-    const failing = new Set(failures.map(({ test }) => test));
-    const goal = state.goal.map((test) => ({ test, passes: !failing.has(test) }));
+    const { log, cost, timeline } = reader.run(id);
+    const { baseline, goal: wanted = [] } = baselineSchema.safeParse(lastOf(log, "baseline")?.baseline).data ?? {};
+    const failing = new Set(reportOf(log, cost).stillFailing);
+    const seen = new Map(
+      [...(baseline?.failures ?? []), ...(lastOf(log, "verdict")?.failures ?? [])].map(({ test, message }) => [
+        test,
+        message,
+      ]),
+    );
+    const failures = [...failing].map((test) => ({ test, message: seen.get(test) ?? "" }));
+    const goal = wanted.map((test) => ({ test, passes: !failing.has(test) }));
     return { command: timeline.start?.test, goal, failures };
   },
 
@@ -71,20 +81,21 @@ function summaryOf(reader: Reader, record: RunRecord): RunSummary {
 }
 
 function runDetail(reader: Reader, record: RunRecord, firstRow: number): RunDetail {
-  const { timeline, state, isLive } = reader.follow(record);
-  const { task, steps, cost, work } = state;
+  const { timeline, log, cost, isLive } = reader.follow(record);
+  const { steps, resets, answer, plan } = reportOf(log, cost);
+  const current = plan.findIndex(({ done }) => !done);
   const { start, end, offset } = timeline;
   const summary = summaryOf(reader, record);
   return {
-    ...{ ...summary, task, firstRow },
+    ...{ ...summary, task: taskOf(log), firstRow },
     revision: [record.id, summary.status, steps, offset].join(),
     setup: start && { route: start.route, model: start.model, window: start.window },
-    totals: { ...cost, steps, resets: telemetryOf(cost).resets },
-    answer: work.answer,
+    totals: { ...cost, steps, resets },
+    answer,
     error: end?.report.error,
-    plan: work.items.map(({ text, isDone }, at) => ({
+    plan: plan.map(({ text, done }, at) => ({
       text,
-      state: isDone ? "done" : at === work.current ? "current" : "open",
+      state: done ? "done" : at === current ? "current" : "open",
     })),
     rows: timeline.rows(firstRow, isLive),
   };

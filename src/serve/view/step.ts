@@ -1,10 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Candidate } from "../../agent/harness-led/steps.js";
-import type { Handoff } from "../../agent/model-led/steps.js";
-import type { Result } from "../../agent/steps.js";
+import { describeWorkingSet } from "../../context/working-set.js";
 import { symbolLabel } from "../../graph/symbol.js";
+import { type Handoff, type LogEntry, passageLabel } from "../../memory/log.js";
+import { describeProof } from "../../proof/describe.js";
+import { baselineSchema, proofSchema } from "../../proof/records.js";
+import { type Candidate, type RepairStep, repairStepIn } from "../../repair/steps.js";
 import { type Logged, readRange } from "./log.js";
 import type { Exchange, Passage, Row, StepDetail } from "./page/answers.js";
 
@@ -15,9 +17,10 @@ const MOST_SUSPECTS = 10;
 /** All that one step said and did. `folder` is its run's. */
 export function detailOf(row: Row, events: Logged[], folder: string): StepDetail {
   const { result, cost } = events.find((event) => event.type === "step") ?? {};
-  const { failures = [], passages = [], places = [] } = result ? partsOf(result) : {};
+  const step = repairStepIn(result);
+  const { failures = [], passages = [], places = [] } = step ? partsOfRepair(step) : result ? partsOf(result) : {};
   const patch = events.map((event) => (event.type === "edit" ? event.patch : "")).join("");
-  const unapplied = result?.move === "try" && !patch ? [passage("Candidate", showCandidate(result.candidate))] : [];
+  const unapplied = step?.move === "try" && !patch ? [passage("Candidate", showCandidate(step.candidate))] : [];
   const exchanges = exchangesIn(events);
   const calls = exchanges.length > 0 && !exchanges.some(({ reply }) => reply) ? (cost?.modelCalls ?? 0) : 0;
   const scoring =
@@ -37,20 +40,28 @@ export function detailOf(row: Row, events: Logged[], folder: string): StepDetail
 function exchangesIn(events: Logged[]): Exchange[] {
   const exchanges: (Exchange & { subAgent?: string })[] = [];
   for (const event of events) {
-    if (event.type === "prompt") exchanges.push({ messages: event.messages, subAgent: event.subAgent });
+    if (event.type === "prompt")
+      exchanges.push({
+        messages: event.messages.map(({ role, content, calls }) => ({ role, content: withCalls(content, calls) })),
+        subAgent: event.subAgent,
+      });
     if (event.type !== "reply") continue;
     const asked = exchanges.findLast(({ subAgent }) => subAgent === event.subAgent);
-    if (asked) asked.reply = { text: event.text, isCutOff: event.finish === "length" };
+    if (asked) asked.reply = { text: withCalls(event.text, event.calls), isCutOff: event.finish === "length" };
   }
   return exchanges;
 }
 
 const passage = (title: string, text: string): Passage => ({ title, text });
 
-function partsOf(result: Result): Partial<Pick<StepDetail, "failures" | "passages" | "places">> {
+function withCalls(text: string, calls: { name: string; arguments: string }[] = []): string {
+  return [text, ...calls.map((call) => `${call.name} ${call.arguments}`)].filter(Boolean).join("\n");
+}
+
+type Parts = Partial<Pick<StepDetail, "failures" | "passages" | "places">>;
+
+function partsOfRepair(result: RepairStep): Parts {
   switch (result.move) {
-    case "survey":
-      return { failures: result.baseline?.failures, passages: [passage("Tests to fix", result.goal.join("\n"))] };
     case "rank":
       return { places: result.suspects.slice(0, MOST_SUSPECTS).map(symbolLabel) };
     case "propose": {
@@ -67,25 +78,44 @@ function partsOf(result: Result): Partial<Pick<StepDetail, "failures" | "passage
         passages: [passage("Reason", failures?.length ? "" : reason)],
       };
     }
-    case "act":
-      return {
-        places: [...(result.edited ?? []), ...(result.opened ?? [])],
-        passages: [passage("Results", result.results), passage("The model's last word", result.claim ?? "")],
-      };
-    case "review":
-      return { passages: [passage("Plan", result.items.map((item, at) => `${at + 1}. ${item}`).join("\n"))] };
-    case "verify":
-      return {
-        passages: [passage("Results", result.results), passage("Handoff", showHandoff(result.finished?.handoff))],
-      };
-    case "handOff":
-      return { passages: [passage("Handoff", showHandoff(result.handoff))] };
-    case "prove": {
-      const objection = "objection" in result.verdict ? result.verdict.objection : "";
-      return { failures: result.tests?.failures, passages: [passage("Objection", objection)] };
+    default:
+      return {};
+  }
+}
+
+function partsOf(entry: LogEntry): Parts {
+  switch (entry.type) {
+    case "baseline": {
+      const { baseline, goal = [] } = baselineSchema.safeParse(entry.baseline).data ?? {};
+      return { failures: baseline?.failures, passages: [passage("Tests to fix", goal.join("\n"))] };
     }
-    case "steer":
-      return { passages: [passage("Added to the task", result.message)] };
+    case "reply":
+      return { passages: [passage("Reasoning", entry.reasoning ?? "")] };
+    case "result":
+      return {
+        failures: entry.failures,
+        places: [...(entry.changed ?? []), ...(entry.passages ?? []).map(passageLabel)],
+        passages: [passage("Result", entry.text)],
+      };
+    case "reset":
+      return {
+        passages: [
+          passage("Working set", describeWorkingSet(entry).join("\n")),
+          passage("Handoff", showHandoff(entry.handoff)),
+        ],
+      };
+    case "verdict": {
+      const proof = proofSchema.safeParse(entry.proof).data;
+      const passages = [
+        passage("Objection", entry.objection ?? entry.reason ?? ""),
+        passage("Proof", proof ? describeProof(proof).join("\n") : ""),
+      ];
+      return { failures: entry.failures, passages };
+    }
+    case "user":
+      return { passages: [passage("Added to the task", entry.text)] };
+    case "note":
+      return { passages: [passage("Told to the model", entry.text)] };
     default:
       return {};
   }
@@ -104,7 +134,7 @@ function showCandidate({ edit }: Candidate): string {
 
 function showHandoff(handoff: Handoff | undefined): string {
   if (!handoff) return "";
-  const fields = Object.entries({ ...handoff, learned: handoff.learned.join("\n  ") });
+  const fields = Object.entries(handoff).map(([name, value]) => [name, [value].flat().join("\n  ")]);
   return fields.flatMap(([name, text]) => (text ? `${name}: ${text}` : [])).join("\n");
 }
 

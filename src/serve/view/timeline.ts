@@ -43,7 +43,7 @@ export class Timeline {
   private take(event: Logged, line: Line): void {
     const last = this.stretches.at(-1);
     const open = last?.row.state === "running" ? last : undefined;
-    const interrupts = event.type === "step" && event.result?.move === "interrupt";
+    const interrupts = event.type === "step" && event.result?.type === "interrupt";
     if (open && (interrupts || ["start", "move", "end"].includes(event.type))) open.row = cutShort(open.row);
 
     if (event.type === "start") [this.start, this.end] = [event, undefined];
@@ -51,7 +51,7 @@ export class Timeline {
     else if (event.type === "move") this.begin(event, event.move, event.suspect ?? event.item ?? "", line);
     else if (open && !interrupts) this.extend(open, event, line);
     // What `resume` was told, and an interruption, are steps that no move announces.
-    else if (event.type === "step") this.extend(this.begin(event, event.result?.move ?? "step", "", line), event, line);
+    else if (event.type === "step") this.extend(this.begin(event, event.result?.type ?? "step", "", line), event, line);
   }
 
   private begin({ step, at }: LoggedOf<"move" | "step">, move: string, title: string, { start, end }: Line): Stretch {
@@ -83,7 +83,7 @@ export class Timeline {
       this.episodes += cost.episodes;
       // Line repair makes many calls on one text and logs no reply, so its share is that of all the calls.
       const [prompt] = row.prompts;
-      if (result?.move === "propose" && prompt && prompt.cached === undefined && cost.promptTokens > 0) {
+      if (row.move === "propose" && prompt && prompt.cached === undefined && cost.promptTokens > 0) {
         prompt.cached = Math.round((prompt.tokens * cost.cachedTokens) / cost.promptTokens);
       }
     }

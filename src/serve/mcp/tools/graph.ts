@@ -1,16 +1,15 @@
 import { z } from "zod";
-import { findPlace, type Place, type Reader } from "../../../agent/places.js";
-import { viewOf } from "../../../agent/view.js";
+import { viewLines, viewSymbol } from "../../../context/file-view.js";
+import { openSource } from "../../../context/source.js";
 import { KeyholeError } from "../../../errors.js";
 import { calleesOf, callersOf, type Linked } from "../../../graph/calls.js";
 import type { Graph } from "../../../graph/graph.js";
 import { impactOf } from "../../../graph/impact.js";
 import { outlineOf } from "../../../graph/outline.js";
 import { pathBetween } from "../../../graph/path.js";
+import { findPlace } from "../../../graph/places.js";
 import { type CodeSymbol, symbolLabel } from "../../../graph/symbol.js";
 import { isTestPath } from "../../../graph/test-paths.js";
-import { readLines } from "../../../workspace/files.js";
-import { leftOut, NOTE_TOKENS } from "../fit.js";
 import { edgeLine, partLine, signatureLine } from "../lines.js";
 import { defineTool } from "../tool.js";
 
@@ -27,12 +26,12 @@ export const graph = defineTool({
   defaultBudget: 1500,
   async answer({ graph, budget }, { action, symbol: written, target }) {
     // Unlike a run, a client is shown nothing outside the tree, not even an installed dependency.
-    const reader: Reader = { graph, dependency: async () => undefined };
-    const place = await findPlace(reader, written);
-    const { symbol } = place;
+    const reader = { graph, dependency: async () => undefined };
+    const [, name = written, from, to] = /^(.+):(\d+)-(\d+)$/.exec(written) ?? [];
+    const { symbol } = await findPlace(reader, name);
     switch (action) {
       case "open":
-        return open(reader, place, budget);
+        return open(graph, symbol, budget, from && to ? [Number(from), Number(to)] : undefined);
       case "outline":
         return [signatureLine(symbol), ...outlineOf(graph, symbol).map(partLine)].join("\n");
       case "callers":
@@ -50,11 +49,15 @@ export const graph = defineTool({
 
 const listed = (found: Linked[], ifNone: string) => found.map(edgeLine).join("\n") || ifNone;
 
-/** A view says what it leaves out, unless that is the end of a docstring or of one very long line. */
-function open(reader: Reader, place: Place, budget: number): string {
-  const { text, span } = viewOf(reader, place, budget - NOTE_TOKENS);
-  const code = span ? readLines(reader.graph.tree, span.path).slice(span.startLine - 1, span.endLine) : [];
-  return text.includes(code.join("\n")) ? text : `${text}\n${leftOut("part of this text")}`;
+async function open({ tree }: Graph, symbol: CodeSymbol, budget: number, lines?: [number, number]): Promise<string> {
+  const source = await openSource(tree, symbol.path);
+  const [from, to] = [Math.max(1, lines?.[0] ?? 1), Math.min(lines?.[1] ?? Infinity, source?.lines.length ?? 0)];
+  if (!source || from > to)
+    throw new KeyholeError(
+      "input",
+      `There are no such lines: ${symbol.path} has lines 1-${source?.lines.length ?? 0}.`,
+    );
+  return (lines ? viewLines(source, [from, to], { budget }) : viewSymbol(source, symbol, { budget })).text;
 }
 
 function path(graph: Graph, from: CodeSymbol, to: CodeSymbol): string {

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { addEntry, describeEntry, entriesAbout } from "../../../agent/notebook.js";
 import { KeyholeError } from "../../../errors.js";
 import type { Graph } from "../../../graph/graph.js";
 import { type Entry, forget as forgetEntries, listEntries } from "../../../memory/entries.js";
 import { withAnyMemory } from "../../../memory/fresh-graph.js";
 import { withMemory } from "../../../memory/memory.js";
+import { addEntry, describeEntry } from "../../../search/entries.js";
+import { entriesAbout } from "../../../search/recall.js";
 import { setUpSearch } from "../../../search/setup.js";
 import { defineTool } from "../tool.js";
 

@@ -1,0 +1,114 @@
+import { briefingFor, withFindings } from "../context/findings.js";
+import { taskOf } from "../context/reset.js";
+import { paragraphs } from "../context/wording.js";
+import { openGraphs } from "../graph/dependency.js";
+import { addLearnedLinks } from "../memory/anchors.js";
+import { evaluatedTokens } from "../memory/cost.js";
+import { lastOf, since, sinceFreshStart } from "../memory/log.js";
+import { openLog } from "../memory/open-log.js";
+import { logEvent } from "../memory/run-log.js";
+import type { RunRecord } from "../memory/runs.js";
+import { openGate } from "../proof/gate.js";
+import { baselineSchema } from "../proof/records.js";
+import { repair } from "../repair/repair.js";
+import { repairStepIn } from "../repair/steps.js";
+import { uses } from "../settings/schema.js";
+import { toolsFor } from "../tools/table.js";
+import { reviewPlan } from "./approvals.js";
+import { objectionTo, shell, write } from "./changes.js";
+import { consult } from "./consult.js";
+import { PASSING_EVENTS, type RunEvent } from "./events.js";
+import { commandHook } from "./hooks.js";
+import { GUIDANCE } from "./prompts.js";
+import type { Session, Setup } from "./session.js";
+import { callsLeft } from "./stall.js";
+import { askSubAgent } from "./sub-agent.js";
+
+/** Joins a run's log to its tree, its tools, its gate and its host. */
+export function openSession(record: RunRecord, setup: Setup): Session {
+  const { memory, host, settings, bounds } = setup;
+  const { signal, askUser } = host;
+  const { scope, file, mentions = [] } = bounds;
+  const opened = openLog(memory, record, bounds.conversation);
+  const { log, cost } = opened;
+  const emit = (event: RunEvent) => {
+    if (!PASSING_EVENTS.has(event.type)) logEvent(memory.tree, record.id, event);
+    host.onEvent?.(event);
+  };
+  const graphs = openGraphs(memory.tree, {
+    signal,
+    hasEdges: uses(settings, "graph"),
+    onProgress: (progress) => emit({ type: "progress", ...progress }),
+  });
+  const refresh = async () => {
+    await graphs.refresh();
+    if (uses(settings, "memory")) addLearnedLinks(graphs.graph, memory);
+  };
+  const base = {
+    ...setup,
+    ...opened,
+    ...graphs,
+    runId: record.id,
+    scope,
+    file,
+    signal,
+    refresh,
+    emit,
+    task: () => taskOf(log),
+  };
+  const gate = openGate({
+    ...base,
+    baseline: () => baselineSchema.safeParse(lastOf(sinceFreshStart(log), "baseline")?.baseline).data,
+    store: (baseline) => session.append({ type: "baseline", baseline }),
+  });
+
+  let hasBegun = false;
+  const session: Session = {
+    ...{ ...base, gate, askUser, mentions: file ? [file, ...mentions] : mentions, trace: gate.trace },
+    guidance: paragraphs(GUIDANCE[settings.route], scope && `Change only files in ${scope}/.`),
+    tools: toolsFor(settings, askUser !== undefined),
+    hooks: () => [...settings.hooks.map((hook) => commandHook(session, hook)), ...(host.hooks ?? [])],
+    limits: {
+      modelCalls: cost().modelCalls + settings.maxSteps,
+      tokens: evaluatedTokens(cost()) + (settings.maxTokens ?? Infinity),
+    },
+    write: (changes) => write(session, changes),
+    shell: (command, options) => shell(session, command, options),
+    delegate: (question) => askSubAgent(session, question),
+    reviewPlan: (items) => reviewPlan(host, items),
+    repair: () => repairIn(session),
+    close: () => gate.close().finally(graphs.close),
+    begin(move) {
+      hasBegun = true;
+      emit({ type: "move", step: log.length, ...move });
+    },
+    append(entry, learned = []) {
+      if (!hasBegun) session.begin({ move: entry.type });
+      hasBegun = false;
+      emit({
+        type: "step",
+        step: log.length,
+        ...opened.store(entry, uses(settings, "memory") && !setup.isDry ? learned : []),
+      });
+    },
+  };
+  return session;
+}
+
+function repairIn(session: Session) {
+  const { log } = session;
+  return repair({
+    ...{ ...session, task: () => taskOf(log), spend: session.meter.add, stepNumber: () => log.length },
+    emit: (event) => (event.type === "move" ? session.begin(event) : session.emit(event)),
+    ask: (request) => consult(session, { ...request, thinking: false }),
+    callsLeft: () => callsLeft(session),
+    findings: (query) => withFindings(session, { ...query, task: paragraphs(query.task, ...session.mentions) }),
+    briefing: (near, budget) => briefingFor(session, taskOf(log), near, budget),
+    approve: (changes) => objectionTo(session, changes),
+    steps: () => since(sinceFreshStart(log), "reply", "user").flatMap((entry) => repairStepIn(entry) ?? []),
+    store(step, keep = []) {
+      session.onTrial.push(...keep);
+      session.append({ type: "repair", step });
+    },
+  });
+}

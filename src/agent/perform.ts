@@ -1,0 +1,86 @@
+import { clip } from "../context/clip.js";
+import { fitResult, readerFor, resultBudget } from "../context/results.js";
+import { KeyholeError } from "../errors.js";
+import { type EntryOf, entriesOf, lastOf, planOf, since } from "../memory/log.js";
+import type { ToolCall } from "../model/model.js";
+import { redact } from "../secrets.js";
+import { resolveCall } from "../tools/calls.js";
+import type { Action, Output } from "../tools/tool.js";
+import { fingerprint } from "../workspace/fingerprint.js";
+import { NotPermitted } from "./approvals.js";
+import type { Session } from "./session.js";
+
+const MOST_LOCATIONS = 10;
+const DURATION = /\d[\d.]* ?m?s\b|duration_ms:? [\d.]+/g;
+
+type Performed = Action & Output & { isError?: boolean };
+
+/** Performs the calls of the last reply that have no result yet, in their order. Sub-agents may work side by side. */
+export async function performCalls(session: Session): Promise<void> {
+  const { log, model, settings } = session;
+  const turn = since(log, "user", "verdict");
+  const answered = entriesOf(since(turn, "reply"), "result").length;
+  const waiting = lastOf(turn, "reply")?.calls.slice(answered) ?? [];
+  const slots = model.isConcurrent ? settings.parallel : 1;
+  while (waiting.length > 0) {
+    session.signal?.throwIfAborted();
+    const others = waiting.findIndex(({ name }) => name !== "ask");
+    const share = resultBudget(session, waiting.length);
+    const batch = waiting.splice(0, Math.max(1, Math.min(slots, others < 0 ? waiting.length : others)));
+    session.begin({ move: "call" });
+    const settled = await Promise.allSettled(batch.map((call) => perform(session, call, share)));
+    for (const [at, one] of settled.entries()) {
+      if (one.status === "rejected") throw one.reason;
+      if (at > 0) session.begin({ move: "call" });
+      record(session, batch[at] as ToolCall, one.value);
+    }
+  }
+}
+
+/** Whatever is wrong with a call, the model gets the reason as its result. */
+async function perform(session: Session, call: ToolCall, budget: number): Promise<Performed> {
+  let action: Action = { verb: call.name, argument: "", body: "" };
+  try {
+    const { tool, args } = resolveCall(call);
+    const [verb, argument = ""] = tool.action(args);
+    action = { verb, argument, body: String(args.body ?? args.content ?? args.code ?? "") };
+    if (!session.tools.includes(tool) && tool.name !== "ask_user")
+      throw new KeyholeError("refused", `${verb} is not available in this run.`);
+    for (const hook of session.hooks()) {
+      const reason = await hook.before?.(action);
+      if (reason) throw new KeyholeError("refused", reason);
+    }
+
+    const reader = readerFor(session, action, budget);
+    const output = await tool.run(args, { ...session, reader });
+    let text = redact(output.text);
+    for (const hook of session.hooks()) text = (await hook.after?.(action, text)) ?? text;
+    return { ...action, ...output, text: fitResult(text, reader), whole: output.whole ?? text };
+  } catch (error) {
+    if (!(error instanceof KeyholeError) || error.kind === "model" || error instanceof NotPermitted) throw error;
+    return { ...action, text: clip(error.message, budget), isError: true };
+  }
+}
+
+function record(session: Session, call: ToolCall, { body: _, whole, learned, ...performed }: Performed): void {
+  const { verb, argument, text, isError = false, passages = [], plan, changed } = performed;
+  const said = [call.name, call.arguments, (whole ?? text).replace(DURATION, "")].join("\n");
+  const result: EntryOf<"result"> = { type: "result", callId: call.id, fingerprint: fingerprint(said), ...performed };
+  const isNew =
+    changed !== undefined || !entriesOf(session.log, "result").some((old) => old.fingerprint === result.fingerprint);
+  session.meter.add({ actions: 1, usefulActions: isNew && !isError ? 1 : 0 });
+  const locations = passages
+    .filter((one, at) => one.by === "match" || one.path !== passages[at - 1]?.path)
+    .map(({ path, line }) => ({ path, line }));
+  session.emit({
+    type: "action",
+    verb,
+    argument,
+    output: text,
+    refused: isError,
+    locations: locations.slice(0, MOST_LOCATIONS),
+  });
+  session.append(result, learned);
+  const current = planOf(session.log).findIndex(({ done }) => !done);
+  if (plan) session.emit({ type: "plan", items: plan.map((item, at) => ({ ...item, current: at === current })) });
+}

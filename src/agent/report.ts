@@ -1,0 +1,63 @@
+import { type Cost, evaluatedTokens } from "../memory/cost.js";
+import { entriesOf, type Log, lastOf, planOf } from "../memory/log.js";
+import { baselineSchema, proofSchema } from "../proof/records.js";
+import { repairStepIn } from "../repair/steps.js";
+import type { RunReport, Telemetry } from "./events.js";
+
+/** All of a report that the log tells. */
+export function reportOf(log: Log, cost: Cost) {
+  const verdict = lastOf(log, "verdict");
+  const { modelCalls, promptTokens, cachedTokens, completionTokens, peakPromptTokens } = cost;
+  const telemetry = telemetryOf(log, cost);
+  const tries = log.flatMap((entry) => repairStepIn(entry) ?? []);
+  const baseline = baselineSchema.safeParse(lastOf(log, "baseline")?.baseline).data?.baseline;
+  const fixed = tries.flatMap((step) => (step.move === "try" && step.outcome === "kept" && step.fixed) || []);
+  const failing = baseline?.failures.flatMap(({ test }) => (fixed.includes(test) ? [] : test)) ?? [];
+  return {
+    answer: verdict?.answer,
+    proof: proofSchema.safeParse(verdict?.proof).data,
+    reason: verdict?.reason,
+    // The task is the first entry, and no step.
+    steps: log.length - 1,
+    resets: telemetry.resets,
+    ...{ modelCalls, promptTokens, cachedTokens, completionTokens, peakPromptTokens },
+    candidates: tries.filter((step) => step.move === "try" && !["refused", "repeated"].includes(step.outcome)).length,
+    plan: planOf(log),
+    stillFailing: verdict?.route ? verdict.stillFailing : failing,
+    telemetry,
+  };
+}
+
+export function telemetryOf(log: Log, cost: Cost): Telemetry {
+  const { sections, actions, usefulActions } = cost;
+  const ratio = (part: number, whole: number) => (whole > 0 ? Math.round((1000 * part) / whole) / 1000 : null);
+  return {
+    sections,
+    cacheHits: ratio(cost.cachedTokens, cost.promptTokens),
+    cacheHitsWithinEpisodes: ratio(cost.laterCachedTokens, cost.laterPromptTokens),
+    resets: entriesOf(log, "reset").filter(({ reason }) => reason !== "start").length,
+    actions,
+    usefulActions,
+    usefulActionsPer1000Tokens: ratio(1000 * usefulActions, evaluatedTokens(cost)),
+  };
+}
+
+const MEANINGS: Record<RunReport["status"], string> = {
+  verified: "tests prove the change, and nothing else broke.",
+  answered: "nothing was changed.",
+  unverified: "changed, but nothing proves it. Read the diff.",
+  stopped: "the work so far is kept.",
+  failed: "the tree is as it was.",
+  interrupted: "finished steps are kept.",
+};
+
+/** A run's status in words. `goOn` is how the user goes on with one that is not finished. */
+export function meaningOf({ status, route, reason, patch, candidates }: RunReport, goOn: string): string {
+  if (status === "verified" && route === "refactor") return "the same tests pass, and no use was left behind.";
+  const isOpen = status === "stopped" || status === "interrupted";
+  if (isOpen && patch !== undefined) return "the work is not finished.";
+  const advice = isOpen
+    ? `${goOn} goes on.`
+    : status === "failed" && candidates > 0 && "`keyhole diff` shows the best attempt.";
+  return [MEANINGS[status], status !== "interrupted" && reason?.split("\n", 1)[0], advice].filter(Boolean).join(" ");
+}
