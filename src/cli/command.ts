@@ -1,3 +1,4 @@
+import type { Command } from "commander";
 import type { Tree } from "../workspace/tree.js";
 
 export const EXIT = { done: 0, no: 1, badInput: 2, noModel: 3, interrupted: 130 } as const;
@@ -9,6 +10,8 @@ export interface Call<Flags = object> {
   flags: Flags;
   /** Aborted by Ctrl-C. */
   signal: AbortSignal;
+  /** Every command and flag, for completions. */
+  program(): Command;
 }
 
 /** What a command has to say, in both forms. */

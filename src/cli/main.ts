@@ -3,7 +3,7 @@ import { codeOf } from "../errors.js";
 import { redact, redactedJson } from "../secrets.js";
 import { openTree } from "../workspace/tree.js";
 import { type Answer, EXIT } from "./command.js";
-import { type Choice, parseCommandLine } from "./program.js";
+import { buildProgram, type Choice, parseCommandLine } from "./program.js";
 import { jsonLine, plain, print, say } from "./terminal.js";
 
 /** Runs one command line and returns its exit code. */
@@ -36,7 +36,7 @@ export async function main(argv: string[]): Promise<number> {
 async function answer({ load, args, flags, quotesTree }: Choice, signal: AbortSignal): Promise<Answer> {
   const tree = openTree(flags.repo);
   const handler = await load();
-  const given = await handler({ tree, args, flags: flags as never, signal });
+  const given = await handler({ tree, args, flags: flags as never, signal, program: () => buildProgram(() => {}) });
   return quotesTree ? { ...given, json: JSON.parse(redactedJson(given.json)), text: redact(given.text) } : given;
 }
 

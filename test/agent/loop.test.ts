@@ -212,13 +212,13 @@ test("reasoning is kept in the log, and sent back to a family that was trained t
   const thinksAndCalls = {
     choices: [{ index: 0, delta: { reasoning_content: "Read it first.", tool_calls: [call] } }],
   };
-  const server = await startLlamaServer((body, response) =>
-    events([body.messages.length === 2 ? thinksAndCalls : "It adds.", finished()])(body, response),
-  );
+  const chat = (body, response) =>
+    events([body.messages.length === 2 ? thinksAndCalls : "It adds.", finished()])(body, response);
   for (const [name, sent] of [
     ["qwen3.6-35b-a3b", "Read it first."],
     ["devstral-small-2", undefined],
   ]) {
+    const server = await startLlamaServer(chat, 4096, { "/v1/models": { data: [{ id: name, owned_by: "llamacpp" }] } });
     const flags = ["--model", `openai/${name}`, "--base-url", `${server.url}/v1`];
     expect(await keyhole(makeShop(), ["run", "What about double?", ...flags])).toMatchObject({ status: "answered" });
     expect(server.bodies("/v1/chat/completions").at(-1).messages[2].reasoning_content).toBe(sent);

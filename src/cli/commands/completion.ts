@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import type { Answer, Call } from "../command.js";
-import { buildProgram } from "../program.js";
 
 /** Each asks `keyhole complete` for the words, and falls back on file names, so none goes out of date. */
 const SCRIPTS: Record<string, string> = {
@@ -28,14 +27,10 @@ export async function completion({ args: [shell = ""] }: Call): Promise<Answer> 
 }
 
 /** The words that could end a command line, of which the last is still being typed. */
-export async function complete({ args }: Call): Promise<Answer> {
+export async function complete({ args, program }: Call): Promise<Answer> {
   const words = args.map((word) => word ?? "");
   const typed = words.pop() ?? "";
-  const found = candidates(
-    buildProgram(() => {}),
-    words,
-    typed,
-  ).filter((word) => word.startsWith(typed));
+  const found = candidates(program(), words, typed).filter((word) => word.startsWith(typed));
   return { json: { words: found }, text: found.join("\n") };
 }
 
