@@ -34,7 +34,8 @@ function isSpacedName(name: string, isFile: IsFile): boolean {
   const words = name.split(" ");
   const [first = "", last = ""] = [words[0], words.at(-1)];
   const holdsName = words.slice(0, -1).some((word) => /\.\w+\W*$|:$/.test(word) || isFile(word));
-  if (holdsName || !/\.\w+$/.test(last) || !looksLikeSpacedPath(name)) return false;
+  if (holdsName || !/^[./({]*[\p{L}\p{N}_]/u.test(first) || !/\.\w+$/.test(last) || !looksLikeSpacedPath(name))
+    return false;
   if (first.includes("/")) return true;
   const isSentence = words.length > 3 || words.slice(0, -1).some((word) => LEAD_WORD.test(word) && word !== "My");
   return !isSentence && (isFile(last) ? /^[a-z]/.test(first) && !last.includes("/") : true);

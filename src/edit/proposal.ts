@@ -37,16 +37,24 @@ export type RefusalReason =
   | "ambiguous"
   | "too-large";
 
-/** A line that the parser could not read after the edit. Grammars have gaps, so the code may well be sound. */
-export interface Doubt {
+export interface Place {
   path: string;
   line: number;
   text: string;
 }
 
+/** A line that the parser could not read after the edit. Grammars have gaps, so the code may well be sound. */
+export type Doubt = Place;
+
 /** `error` is written for both the model and the user. */
 export type Proposal =
-  | { ok: true; changes: FileChange[]; notes: string[]; doubts: Doubt[] }
+  | {
+      ok: true;
+      changes: FileChange[];
+      notes: string[];
+      doubts: Doubt[] /** After a rename, the lines that still hold the old name. */;
+      leftovers?: Place[];
+    }
   | { ok: false; reason: RefusalReason; error: string };
 
 export function describeDoubt({ path, line, text }: Doubt): string {
