@@ -64,8 +64,10 @@ function commandFor({ command, known }: Suite, job: Job): string | undefined {
   return words && `${call.before}${words.join(" ")}${job.files ? "" : call.after}`;
 }
 
-function environment({ known }: Suite, scratch: string, given?: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const { PATH, PYTHONPATH, PYTEST_ADDOPTS = "" } = { ...process.env, ...given };
+export function environment({ known }: Suite, scratch: string, given?: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  // Read by name: on Windows `process.env` finds `Path` under `PATH`, and a copy of it does not.
+  const inherited = (name: string) => (given && name in given ? given[name] : process.env[name]);
+  const [PATH, PYTHONPATH, PYTEST_ADDOPTS = ""] = ["PATH", "PYTHONPATH", "PYTEST_ADDOPTS"].map(inherited);
   const list = (...parts: (string | undefined)[]) => parts.filter(Boolean).join(delimiter);
   return {
     ...known?.runner.env,

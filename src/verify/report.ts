@@ -1,3 +1,5 @@
+import type { Denial } from "../workspace/sandbox/denials.js";
+
 export interface Frame {
   path: string;
   line: number;
@@ -37,6 +39,8 @@ export interface TestReport {
   flaky?: string[];
   /** The passes come from an earlier run on the same files. The failures were seen just now. */
   cached?: boolean;
+  /** The sandbox is why some of the tests failed, or could not run. */
+  denial?: Denial;
 }
 
 export function hasVerdict({ status }: TestReport): boolean {

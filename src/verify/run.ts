@@ -1,3 +1,4 @@
+import { type Denial, explainDenial } from "../workspace/sandbox/denials.js";
 import type { Tree } from "../workspace/tree.js";
 import { judge, type Verdict } from "./judge.js";
 import { type LaunchOptions, launch } from "./launch.js";
@@ -19,9 +20,15 @@ export async function runTests(tree: Tree, suite: Suite, options: RunOptions): P
   const started = performance.now();
   const request = narrow(suite, scope);
   const inScope = scopeTest(scope);
+  let denial: Denial | undefined;
   const runOne: RunOne = async (one, asked, timeoutSeconds) => {
     const launched = await launch(tree, one, { ...asked, bail }, { ...options, timeoutSeconds });
-    return launched && judge(tree, one, launched, { inScope, timeoutSeconds: options.timeoutSeconds });
+    if (!launched) return undefined;
+    const verdict = judge(tree, one, launched, { inScope, timeoutSeconds: options.timeoutSeconds });
+    // A runner may report its failures to a file alone, and may exit with 0 in spite of them.
+    const output = [...verdict.failures.map(({ message }) => message), launched.output].join("\n");
+    if (verdict.status !== "passed") denial ??= explainDenial(one.command, { exitCode: 1, output });
+    return verdict;
   };
   const verdict =
     request &&
@@ -31,7 +38,14 @@ export async function runTests(tree: Tree, suite: Suite, options: RunOptions): P
   const elapsed = () => (performance.now() - started) / 1000;
   if (verdict && settles(scope, verdict)) {
     const bailed = bail && (suite.known || suite.parts) && verdict.status === "failed";
-    return { ...verdict, scope: scope.kind, command: suite.command, ...(bailed && { bailed }), seconds: elapsed() };
+    return {
+      ...verdict,
+      scope: scope.kind,
+      command: suite.command,
+      ...(bailed && { bailed }),
+      ...(denial && { denial }),
+      seconds: elapsed(),
+    };
   }
   // A bail could stop at some failure other than those that were asked about.
   const whole = await runTests(tree, suite, { ...options, scope: { kind: "suite" }, bail: false });

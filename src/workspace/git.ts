@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
+import { delimiter, isAbsolute, sep } from "node:path";
 import { childEnvironment } from "../secrets.js";
 
 const TIMEOUT_MS = 20_000;
@@ -34,11 +35,18 @@ export function isBlob(bytes: Buffer, id: string): boolean {
 export function outputOf(cwd: string, args: string[], input = ""): Buffer | undefined {
   const { stdout, status } = spawnSync("git", ["--no-pager", "-c", "core.fsmonitor=", ...args], {
     cwd,
-    env: childEnvironment({ GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0" }),
+    env: gitEnvironment(cwd),
     input,
     maxBuffer: 2 ** 30,
     stdio: ["pipe", "pipe", "ignore"],
     timeout: TIMEOUT_MS,
   });
   return status === 0 ? stdout : undefined;
+}
+
+/** A virtual environment puts a folder of the tree on the path, and a confined command could leave a `git` in that. */
+export function gitEnvironment(root: string): NodeJS.ProcessEnv {
+  const folders = process.env.PATH?.split(delimiter).filter((path) => isAbsolute(path) && !path.startsWith(root + sep));
+  const inert = { GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0" };
+  return childEnvironment({ ...inert, PATH: folders?.join(delimiter) });
 }

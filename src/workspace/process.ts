@@ -38,7 +38,7 @@ export interface CommandResult {
 /** Time for a command to say where it hung before it is killed, and for its last output to arrive. */
 const GRACE_MS = 500;
 /** The same, for a command that has ended and left a server holding its output open. */
-const LAST_OUTPUT_MS = 100;
+const LAST_OUTPUT_MS = 250;
 /** A longer delay overflows a timer, which then fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -92,22 +92,17 @@ function copyRedacted(stream: Readable | null, log: OutputLog): () => void {
 
 async function startShell(launcher: string[], command: string, options: CommandOptions): Promise<ChildProcess> {
   const { cwd, env: extra, shell } = options;
-  const env = childEnvironment({ CI: "true", NoDefaultCurrentDirectoryInExePath: undefined, ...extra });
+  // What the user has let into the sandbox by name gets through, API key or not.
+  const granted = (activeSandbox()?.grant.variables ?? []).map((name) => [name, process.env[name]]);
+  const own = childEnvironment({ CI: "true", NoDefaultCurrentDirectoryInExePath: undefined, ...extra });
+  const env = { ...Object.fromEntries(granted), ...own };
   const [program = command, ...words] = shell ?? [];
+  const watched = ["-c", WATCHED_SHELL, "sh", ...launcher, ...UNWATCHED, ...(shell ?? ["/bin/sh", "-c", command])];
   try {
     const child =
       process.platform === "win32"
         ? spawn(program, words, { cwd, env, shell: !shell, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
-        : spawn(
-            "/bin/sh",
-            ["-c", WATCHED_SHELL, "sh", ...launcher, ...UNWATCHED, ...(shell ?? ["/bin/sh", "-c", command])],
-            {
-              cwd,
-              env,
-              detached: true,
-              stdio: ["ignore", "pipe", "pipe", "pipe"],
-            },
-          );
+        : spawn("/bin/sh", watched, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe", "pipe"] });
     await once(child, "spawn");
     return child;
   } catch (error) {

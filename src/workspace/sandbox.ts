@@ -75,7 +75,7 @@ export function temporaryFile(path: string): string | undefined {
   const named = resolve(sandbox.tree.root, path.replace(/^\$(TMPDIR|\{TMPDIR\})(?=\/)/, temporaryFolder));
   if (isWithin(named, sandbox.tree.root)) return undefined;
   const folder = temporaryFolder();
-  const base = [folder, ...(sandbox.mechanism?.hasOwnTmp ? ["/tmp"] : [])].find((one) => isWithin(named, one));
+  const base = [folder, ...(sandbox.mechanism?.hasMounts ? ["/tmp"] : [])].find((one) => isWithin(named, one));
   if (base === undefined) return undefined;
   const file = join(folder, relative(base, named));
   // Keyhole itself is not confined, so it must not follow a link that a command has left there.
@@ -177,7 +177,7 @@ export async function confine(
   const confined = {
     ...Object.fromEntries(secretVariables(sandbox.grant).map((name) => [name, undefined])),
     ...env,
-    TMPDIR: mechanism.hasOwnTmp ? "/tmp" : temporary,
+    TMPDIR: mechanism.hasMounts ? "/tmp" : temporary,
     PERL_BADLANG: "0",
   };
   const request = {
@@ -187,5 +187,6 @@ export async function confine(
     irreplaceable: watch?.irreplaceable ?? [],
   };
   const writeLog = overlay ? undefined : watch?.log;
-  return { launcher: await sandbox.launcher(mechanism, request, { overlay, writeLog }), env: confined };
+  const { words, gitIndex } = await sandbox.launcher(mechanism, request, { overlay, writeLog });
+  return { launcher: words, env: { ...confined, KEYHOLE_GIT_INDEX: gitIndex } };
 }

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { type CommandOptions, type CommandResult, runCommand } from "./process.js";
 import { temporaryFolder } from "./sandbox.js";
-import type { Tree } from "./tree.js";
+import { STATE_FOLDER, type Tree } from "./tree.js";
 
 export interface ShellOptions extends Pick<CommandOptions, "timeoutSeconds" | "logFile" | "signal"> {
   /** Return after a moment with the output so far, and leave the command running. */
@@ -18,6 +18,14 @@ const UNATTENDED = {
   PYTHONDONTWRITEBYTECODE: "1",
 };
 
+/** Keyhole's logs and copies would drown what `grep -r` finds. BusyBox's grep, a link, lacks the option. */
+const GREP = `if [ ! -L /bin/grep ]; then grep() { command grep --exclude-dir=${STATE_FOLDER} "$@"; }; fi; `;
+/** See `sandbox/git-index.ts`. The copy of the index is right only for the tree's own repository. */
+const GIT = `if [ "$KEYHOLE_GIT_INDEX" ]; then keyhole_top=$(git rev-parse --show-toplevel); git() {
+  if [[ " $* " =~ ^(\\ --no-pager)?\\ (status|diff)\\  && $(command git rev-parse --show-toplevel 2>&1) = "$keyhole_top" ]]
+  then GIT_INDEX_FILE=$KEYHOLE_GIT_INDEX command git "$@"; else command git "$@"; fi; }; fi; `;
+/** Node gives a child sockets for its output, and Linux cannot open those by name. */
+const THROUGH_PIPE = "exec > >(cat) 2>&1; ";
 /** The command comes in a variable, so that `pkill -f server.py` does not find it in its own shell's arguments. */
 const FOREGROUND = 'eval "$KEYHOLE_COMMAND"';
 const BACKGROUND = `: >"$KEYHOLE_OUTPUT"; (${FOREGROUND}) >>"$KEYHOLE_OUTPUT" 2>&1 &
@@ -48,7 +56,8 @@ export function runShell(
     // With this inherited from a test that started Keyhole, `node --test` would run nothing.
     NODE_TEST_CONTEXT: undefined,
   };
-  const shell = program === undefined ? undefined : [program, "-c", isBackground ? BACKGROUND : FOREGROUND];
+  const prelude = bash ? GREP + GIT + (/\/dev\/std(out|err)/.test(command) ? THROUGH_PIPE : "") : "";
+  const shell = program === undefined ? undefined : [program, "-c", prelude + (isBackground ? BACKGROUND : FOREGROUND)];
   return runCommand(command, { ...options, cwd: tree.root, env, shell, isMadeUp: true });
 }
 

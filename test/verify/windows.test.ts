@@ -1,4 +1,6 @@
-import { afterEach, describe, expect, test } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test } from "vitest";
+import { childEnvironment } from "../../src/secrets.js";
+import { environment } from "../../src/verify/launch.js";
 import { readCargoOutput } from "../../src/verify/runners/cargo-output.js";
 import { findSuite } from "../../src/verify/suite.js";
 import { makeTree } from "../support/tree.js";
@@ -10,6 +12,22 @@ describe("commands for cmd.exe", () => {
   const { platform } = process;
   const pretend = (value: string) => Object.defineProperty(process, "platform", { value });
   afterEach(() => pretend(platform));
+
+  test("the user's `Path` reaches the tests", () => {
+    pretend("win32");
+    const { env } = process;
+    onTestFinished(() => {
+      process.env = env;
+    });
+    process.env = new Proxy(
+      { Path: "C:\\tools" },
+      { get: (all, name) => (/^path$/i.test(String(name)) ? all.Path : undefined) },
+    );
+    const paths = Object.entries(childEnvironment(environment({ command: "test" }, "scratch"))).filter(([name]) =>
+      /^path$/i.test(name),
+    );
+    expect(paths).toEqual([["PATH", "C:\\tools"]]);
+  });
 
   test.each([
     [{ "build.gradle": "", gradlew: "", "gradlew.bat": "" }, ".\\gradlew.bat test", "gradle"],

@@ -19,15 +19,19 @@ export const verify = (call: Call) => withTester(call, runSuite);
 async function runSuite(tester: Tester | undefined): Promise<Answer> {
   if (tester) status(`Running ${tester.command}`);
   const report = (await tester?.run({ kind: "suite" })) ?? UNTESTED;
-  const { scope, failures, problem, seconds } = report;
+  const { scope, failures, problem, seconds, denial } = report;
   const command = tester?.command;
   const passed = report.passCount ?? report.passed.length;
   const isPassed = report.status === "passed";
   const counts = `${counted(passed, "test")} passed and ${failures.length} failed in the whole suite, \`${command}\``;
   const verdict = `${(isPassed ? out.green : out.red)(report.status)}: ${plain(problem ?? counts)}`;
   return {
-    json: { status: report.status, scope, failures, passed, command, problem, seconds },
-    text: [...failures.slice(0, MOST_FAILURES_SHOWN).map(showFailure), verdict].join("\n\n"),
+    json: { status: report.status, scope, failures, passed, command, problem, seconds, denial },
+    text: [
+      ...failures.slice(0, MOST_FAILURES_SHOWN).map(showFailure),
+      verdict,
+      ...(denial ? [plain(denial.reason)] : []),
+    ].join("\n\n"),
     exit: isPassed ? EXIT.done : EXIT.no,
   };
 }

@@ -10,7 +10,7 @@ import { activeSandbox, temporaryFile } from "../sandbox.js";
 import type { Tree } from "../tree.js";
 import { listeningPorts } from "./linux.js";
 import type { Rules } from "./mechanism.js";
-import { isWithin, realPaths } from "./paths.js";
+import { isFolder, isWithin, realPaths } from "./paths.js";
 import { expand, secretVariables } from "./rules.js";
 import { alwaysClosed } from "./tree-survey.js";
 
@@ -29,12 +29,14 @@ interface Failure {
   grant: Grant;
 }
 
-const WRITE_REFUSED = /read-only file ?system|EROFS|EBUSY|resource busy|operation not permitted|EPERM|os error 30/i;
-const READ_REFUSED = /permission denied|EACCES|not permitted|no such file|ENOENT|not found|does not exist|cannot find/i;
+const WRITE_REFUSED =
+  /read-only file ?system|\bEROFS|\bEBUSY|resource busy|operation not permitted|\bEPERM|os error 30/i;
+const READ_REFUSED =
+  /permission denied|\bEACCES|not permitted|no such file|\bENOENT|not found|does not exist|cannot find/i;
 const CONNECTION_REFUSED =
-  /refused|ECONN|(could ?n[o']t|can[no']+t|failed to|unable to) connect|dial (tcp|unix)|connect:? E/i;
+  /refused|\bECONN|(could ?n[o']t|can[no']+t|failed to|unable to) connect|dial (tcp|unix)|connect:? E/i;
 const OFFLINE =
-  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|network is unreachable|name resolution|could ?n[o']t resolve (host|proxy)|name or service not known|nodename nor servname|UnknownHost|unknown host|no such host|dial (tcp|udp)[: ]+(?!127\.|\[::1)|dns error|failed to lookup address|could not transfer artifact|could not GET|NU1301/i;
+  /\bENOTFOUND|EAI_AGAIN|ENETUNREACH|network is unreachable|name resolution|could ?n[o']t resolve (host|proxy)|name or service not known|nodename nor servname|UnknownHost|unknown host|no such host|dial (tcp|udp)[: ]+(?!127\.|\[::1)|dns error|failed to lookup address|could not transfer artifact|could not GET|NU1301|connect to proxy|proxyconnect/i;
 const GIT_WRITES =
   /\bgit\b(?:\s+-[cC]\s+\S+|\s+--\S+)*\s+(stash(?!\s+(?:list|show))|checkout|switch|restore|reset|commit|add|rm|mv|merge|rebase|cherry-pick|revert|pull|fetch|tag|branch|bisect|worktree|init|config)\b/;
 const INSTEAD_OF_GIT: [verbs: RegExp, advice: string][] = [
@@ -126,10 +128,12 @@ function write(failure: Failure): Denial | undefined {
       });
     if (isWritable(rules, path) || /^\/(dev|proc|sys)\//.test(path)) continue;
     const what = `The sandbox does not let commands write to ${path}; only to the tree and $TMPDIR.`;
-    const folder = nearestExisting(path);
-    return isWithin(homedir(), folder) || folder === "/tmp"
+    const [folder = "/"] = realPaths([nearestExisting(isFolder(path) ? path : dirname(path))]);
+    // Opening the home folder would open everything.
+    const [narrowest = folder] = isWithin(homedir(), folder) || folder === "/tmp" ? realPaths([path]) : [];
+    return isWithin(homedir(), narrowest) || narrowest === "/tmp"
       ? { reason: what }
-      : opening(what, { write: [shorten(folder)] });
+      : opening(what, { write: [shorten(narrowest)] });
   }
   return undefined;
 }

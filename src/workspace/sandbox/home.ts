@@ -1,6 +1,6 @@
 // What the sandbox hides and opens in the user's home folder.
 
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { isSecret } from "../secrets.js";
@@ -12,7 +12,7 @@ const CREDENTIALS = `
   .aws .azure .kube .docker .oci .gsutil .boto .s3cfg .terraformrc .terraform.d/credentials.tfrc.json .pulumi .fly
   .databrickscfg .snowflake .snowsql .dbt .kaggle .my.cnf .mylogin.cnf .pg_service.conf .ollama/id_ed25519
   .cargo/credentials .cargo/credentials.toml .gem/credentials .composer/auth.json .m2/settings-security.xml
-  .yarnrc.yml .huggingface .cache/huggingface/token .cache/huggingface/stored_tokens .config/git/credentials
+  .huggingface .cache/huggingface/token .cache/huggingface/stored_tokens .config/git/credentials
   .config/pypoetry/auth.toml .local/share/uv/credentials .local/share/opencode .subversion/auth
   .claude .claude.json .codex .copilot .gemini .qwen .continue .cursor .aider.conf.yml
   .mozilla .thunderbird .var snap/firefox snap/chromium
@@ -24,6 +24,18 @@ const HISTORY = /^\..*history$/;
 const BUILD_SETTINGS =
   /^(git|go|pip|pypoetry|uv|pdm|ruff|mypy|conda|pnpm|yarn|nvm|fnm|mise|asdf|herd|nuget|matplotlib|fontconfig)$/i;
 
+/** Builds need the mirrors and names in these, and some people keep a password beside them. */
+const MIXED_SETTINGS = `
+  .npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pnpm/rc .m2/settings.xml .gradle/gradle.properties .gitconfig
+  .config/git/config .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .config/pdm/config.toml .condarc
+  .cargo/config.toml .config/go/env .bundle/config .nuget/NuGet/NuGet.Config .config/NuGet/NuGet.Config`;
+const PASSWORDS = [
+  /(?<=<(?:password|passphrase|token)>)[^<]+|(?<=<value>)(?:Bearer|Basic) [^<]+|(?<=Password" +value=")[^"]+/gi,
+  /(?<=(?:pass(?:word|phrase)?|token|secret|_auth|key|authident|extraheader|^BUNDLE_\w+__\w+)"?(?<!signingkey)[ \t]*[=:][ \t]*["']?)[^\s"'][^\r\n"']*/gim,
+  /(?<=https?:\/\/)[^\s/@]+(?=@)/g,
+];
+
+const words = (list: string) => list.trim().split(/\s+/);
 const inHome = (path: string) => join(homedir(), path);
 const fromVariable = (name: string, otherwise: string) => process.env[name] || otherwise;
 
@@ -31,11 +43,28 @@ export function credentials(): string[] {
   const settingsFolders = [inHome(".config"), inHome("Library/Application Support"), process.env.XDG_CONFIG_HOME ?? ""];
   const namedByVariables = ["KUBECONFIG", "GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE", "GNUPGHOME"];
   return realPaths([
-    ...CREDENTIALS.trim().split(/\s+/).map(inHome),
-    ...entriesOf(homedir()).filter((path) => isSecret(basename(path)) || HISTORY.test(basename(path))),
+    ...words(CREDENTIALS).map(inHome),
+    ...entriesOf(homedir())
+      .filter((path) => isSecret(basename(path)) || HISTORY.test(basename(path)))
+      .filter((path) => basename(path) !== ".npmrc"),
     ...settingsFolders.flatMap(entriesOf).filter((path) => !BUILD_SETTINGS.test(basename(path))),
     ...namedByVariables.flatMap((name) => process.env[name] || []),
   ]);
+}
+
+/** Those of the build tools' settings files that hold a password, each with its text as it would be without. */
+export function settingsWithoutPasswords(): Map<string, string> {
+  const files = realPaths(words(MIXED_SETTINGS).map(inHome)).flatMap((file): [string, string][] => {
+    try {
+      const text = readFileSync(file, "utf8");
+      const without = PASSWORDS.reduce((rest, password) => rest.replace(password, "hidden"), text);
+      return without === text ? [] : [[file, without]];
+    } catch {
+      // A command could not read it either.
+      return [];
+    }
+  });
+  return new Map(files);
 }
 
 /**
@@ -45,7 +74,7 @@ export function credentials(): string[] {
 export function buildCaches(names: ReadonlySet<string>): string[] {
   const caches =
     process.platform === "darwin" ? inHome("Library/Caches") : fromVariable("XDG_CACHE_HOME", inHome(".cache"));
-  const within = (folder: string, parts: string) => parts.split(" ").map((part) => join(folder, part));
+  const within = (folder: string, parts: string) => words(parts).map((part) => join(folder, part));
   const table: [manifest: RegExp, folders: string[]][] = [
     [/^go\.mod$/, [fromVariable("GOCACHE", join(caches, "go-build"))]],
     [/^go\.mod$/, [fromVariable("GOMODCACHE", join(fromVariable("GOPATH", inHome("go")), "pkg/mod"))]],
@@ -74,5 +103,5 @@ export function buildCaches(names: ReadonlySet<string>): string[] {
       // The tool could not have made it either.
     }
   }
-  return realPaths(wanted);
+  return wanted.filter(Boolean);
 }

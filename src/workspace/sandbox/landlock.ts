@@ -11,7 +11,7 @@ export const landlock: Mechanism = {
   name: "Landlock",
   platform: "linux",
   network: "no connections out",
-  hasOwnTmp: false,
+  hasMounts: false,
   logsWrites: true,
   probe: () => tryHelper(["read", "/", "--", "/bin/sh", "-c", ":"]),
 

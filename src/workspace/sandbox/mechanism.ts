@@ -6,6 +6,8 @@ export interface Rules {
   closed: string[];
   /** May not be read either. */
   hidden: string[];
+  /** What to show in place of a hidden file, by its path. A mechanism with no mounts shows nothing. */
+  standIns: Map<string, string>;
   /** Paths that the command needs, which a `/tmp` of its own must not cover. */
   needed: string[];
   /** Only for a mechanism that `canOverlay`. */
@@ -29,8 +31,8 @@ export interface Mechanism {
   platform: NodeJS.Platform;
   /** What it does about the network, for the summary. */
   network: string;
-  /** Inside, `/tmp` is the run's temporary folder. */
-  hasOwnTmp: boolean;
+  /** It can show a command other files than the machine has. `/tmp` is then the run's temporary folder. */
+  hasMounts: boolean;
   logsWrites: boolean;
   /** Tries it. Returns why it does not work here, if it does not. */
   probe(): string | undefined;

@@ -1,12 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { lstatSync, mkdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import type { Server } from "node:net";
 import { basename, join } from "node:path";
 import { KeyholeError } from "../../errors.js";
+import { fingerprint } from "../fingerprint.js";
 import { HELPER, harmlessDevices, listeningSockets, option, PERL, supervisorOptions, tryHelper } from "./linux.js";
 import type { Mechanism, Rules } from "./mechanism.js";
-import { isWithin, realPaths } from "./paths.js";
+import { isFolder, isWithin, realPaths } from "./paths.js";
 import { forwardPort } from "./ports.js";
 
 /** A comment in most of the formats that hold secrets, so that a tool which reads the file carries on. */
@@ -20,14 +21,13 @@ interface Mount {
 
 const readOnly = (from: string, to = from): Mount => ({ from, to, as: "read-only" });
 const writable = (from: string, to = from): Mount => ({ from, to, as: "writable" });
-const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 
 /** A run gets a network, a `/tmp` and a list of processes of its own, and sees the machine's files read-only. */
 export const namespaces: Mechanism = {
   name: "Linux namespaces",
   platform: "linux",
   network: "no network",
-  hasOwnTmp: true,
+  hasMounts: true,
   logsWrites: true,
   probe: () => tryHelper(["probe"]),
   canOverlay: (layers) => tryHelper(["probe", layers]) === undefined,
@@ -39,9 +39,7 @@ export const namespaces: Mechanism = {
     if (!pid) throw new KeyholeError("input", "The sandbox did not start. `keyhole doctor` may say why.");
     const enter = [...HELPER, "enter", String(pid).trim()];
     const fixed = [...deviceMounts(join(folder, "dev")), writable(temporary, "/tmp")];
-    const covers = { file: join(folder, "hidden-file"), folder: join(folder, "hidden-folder") };
-    writeFileSync(covers.file, HIDDEN_FILE);
-    mkdirSync(covers.folder);
+    const coverFor = coverMaker(join(folder, "covers"));
     const forwarded = new Map<number, Promise<Server | undefined>>();
 
     return {
@@ -51,7 +49,7 @@ export const namespaces: Mechanism = {
         }
         await Promise.all(forwarded.values());
         const { root, overlay } = rules;
-        const mounts = [...fixed, ...mountsFromTmp(rules, folder, temporary), ...mountsFor(rules, covers)];
+        const mounts = [...fixed, ...mountsFromTmp(rules, folder, temporary), ...mountsFor(rules, coverFor)];
         return [
           ...[PERL, ...enter, ...(rules.hasNetwork ? ["network", "open"] : [])],
           ...(overlay ? ["overlay", root, "layers", overlay.layers, ...option("remove", overlay.removed)] : []),
@@ -71,7 +69,7 @@ export const namespaces: Mechanism = {
 };
 
 /** A mount covers those before it, so the outer paths come first. */
-function mountsFor(rules: Rules, covers: { file: string; folder: string }): Mount[] {
+function mountsFor(rules: Rules, coverFor: (path: string, text?: string) => string): Mount[] {
   // A socket can be reached through a read-only mount, and the one of Docker or systemd runs anything.
   const sockets = realPaths([...listeningSockets(), "/var/run/docker.sock"]).filter(
     (path) => !rules.sockets.includes(path) && !isWithin(path, rules.root),
@@ -79,8 +77,20 @@ function mountsFor(rules: Rules, covers: { file: string; folder: string }): Moun
   return [
     ...rules.writable.map((path) => writable(path)),
     ...realPaths(rules.closed).map((path) => readOnly(path)),
-    ...[...rules.hidden, ...sockets].map((path) => readOnly(isFolder(path) ? covers.folder : covers.file, path)),
+    ...[...rules.hidden, ...sockets].map((path) => readOnly(coverFor(path, rules.standIns.get(path)), path)),
   ].sort((one, other) => one.to.length - other.to.length);
+}
+
+/** Returns a function that gives the cover for a path: an empty folder, or a file with the given text. */
+function coverMaker(folder: string): (path: string, text?: string) => string {
+  const empty = join(folder, "empty");
+  mkdirSync(empty, { recursive: true });
+  return (path, text = HIDDEN_FILE) => {
+    if (isFolder(path)) return empty;
+    const file = join(folder, fingerprint(text));
+    if (!existsSync(file)) writeFileSync(file, text);
+    return file;
+  };
 }
 
 /** The run's own `/tmp` covers the machine's, where the tree or its tools may be. Those are shown again, read-only. */

@@ -2,12 +2,12 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Grant } from "../../grant.js";
 import { fileHoldsKey } from "../secrets.js";
 import { STATE_FOLDER, type Tree } from "../tree.js";
-import { buildCaches, credentials } from "./home.js";
+import { buildCaches, credentials, settingsWithoutPasswords } from "./home.js";
 import type { Rules } from "./mechanism.js";
 import { entriesOf, isWithin, realPaths } from "./paths.js";
 import { alwaysClosed, isBuildOutput, type Survey, secretsAtTop } from "./tree-survey.js";
@@ -28,39 +28,45 @@ export interface Request {
   irreplaceable: readonly string[];
   /** The model's own command, which may not read the tree's secrets. The project's tests may. */
   isMadeUp: boolean;
+  hasMounts: boolean;
   /** The command, and all else that may name a file which it needs. */
   texts: string[];
   env: NodeJS.ProcessEnv;
 }
 
 export function rulesFor(request: Request): Omit<Rules, "overlay" | "writeLog"> {
-  const { tree, survey, grant, isMadeUp } = request;
-  const granted = (paths: string[] = []) => realPaths(paths.map((path) => expand(tree, path)));
-  const [read, write] = [granted(grant.read), granted(grant.write)];
+  const { tree, survey, grant, own, isMadeUp, hasMounts } = request;
+  // A command can turn any path in the tree into a link, so none of those may open what it leads to.
+  const resolved = (paths: string[] = []) =>
+    paths
+      .map((path) => expand(tree, path))
+      .flatMap((path) => realPaths([path]).filter((real) => !isWithin(path, tree.root) || isWithin(real, tree.root)));
+  const [read, write] = [resolved(grant.read), resolved(grant.write)];
+  const programs = resolved([process.execPath, ASSETS, ...(process.env.PATH ?? "").split(delimiter)]);
+
   const secrets = realPaths([...survey.secrets, ...secretsAtTop(tree)]).filter((path) => statSync(path).isFile());
   const guarded = [...secrets, ...survey.repositories, ...request.irreplaceable].filter(
-    (path) => !isBuildOutput(tree, path),
+    (path) => !isBuildOutput(tree, path) && !write.includes(path),
   );
-  const programs = realPaths([
-    process.execPath,
-    ASSETS,
-    ...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute),
-  ]);
   const settings = realPaths([join(tree.root, "keyhole.json")]).filter(fileHoldsKey);
-  const fromModel = isMadeUp ? [...secrets, ...realPaths([join(tree.root, STATE_FOLDER)])] : [];
+  // Without mounts a hidden folder gives errors, and git would warn of this one every time.
+  const state = hasMounts ? realPaths([join(tree.root, STATE_FOLDER)]) : [];
+  const standIns = settingsWithoutPasswords();
+  const unreadable = [...credentials(), ...standIns.keys(), ...settings, ...(isMadeUp ? [...secrets, ...state] : [])];
   // A grant for a folder does not open the secrets in it. Each has to be named.
-  const opened = [tree.root, ...request.own, ...programs, ...read, ...write];
-  const hidden = [...credentials(), ...settings, ...fromModel].flatMap((path) => allBut(opened, path));
+  const opened = [tree.root, ...own, ...programs, ...read, ...write];
 
   return {
     root: tree.root,
-    writable: [tree.root, ...request.own, ...buildCaches(survey.names), ...write],
-    closed: [...alwaysClosed(tree), ...guarded.filter((path) => !write.includes(path))],
-    hidden: [...new Set(hidden)],
+    writable: [tree.root, ...own, ...resolved(buildCaches(survey.names)), ...write],
+    // Keyhole may be installed in the tree, and its sandbox is started anew for each command.
+    closed: [...alwaysClosed(tree), ...guarded, ...realPaths([join(ASSETS, "sandbox")])],
+    hidden: [...new Set(unreadable.flatMap((path) => allBut(opened, path)))],
+    standIns,
     needed: [...programs, ...read, ...linkedFrom(tree), ...namedPaths(request)],
     hasNetwork: grant.network === true,
     ports: grant.ports ?? [],
-    sockets: granted(grant.sockets),
+    sockets: resolved(grant.sockets),
   };
 }
 

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Grant, joinGrants } from "../../grant.js";
 import { stateFile, type Tree } from "../tree.js";
+import { indexMaker } from "./git-index.js";
 import type { Mechanism, Rules, Session } from "./mechanism.js";
 import { chooseMechanism } from "./mechanisms.js";
 import { type Request, rulesFor } from "./rules.js";
@@ -30,6 +31,7 @@ export class RunSandbox implements Sandbox {
   latestRules: Rules | undefined;
   private madeFolder: string | undefined;
   private survey: Survey | undefined;
+  private indexFor: ReturnType<typeof indexMaker> | undefined;
   private session: Promise<Session> | undefined;
   private readonly endings = new Set<() => Promise<void>>();
 
@@ -75,7 +77,7 @@ export class RunSandbox implements Sandbox {
     mechanism: Mechanism,
     request: Pick<Request, "irreplaceable" | "isMadeUp" | "texts" | "env">,
     extras: Pick<Rules, "overlay" | "writeLog">,
-  ): Promise<string[]> {
+  ): Promise<{ words: string[]; gitIndex: string | undefined }> {
     const { tree, grant } = this;
     // A mount can close only what exists.
     stateFile(tree, ".gitignore");
@@ -83,9 +85,13 @@ export class RunSandbox implements Sandbox {
     this.survey ??= surveyTree(tree);
     const own = [this.folder("tmp"), this.folder("bytecode", "files")];
     const texts = [...request.texts, this.settings.test ?? ""];
-    const rules = { ...rulesFor({ ...request, tree, grant, survey: this.survey, own, texts }), ...extras };
+    const rules = {
+      ...rulesFor({ ...request, tree, grant, survey: this.survey, own, texts, hasMounts: mechanism.hasMounts }),
+      ...extras,
+    };
     this.latestRules = rules;
-    return (await this.session).launcher(rules);
+    this.indexFor ??= indexMaker(this.folder("git"));
+    return { words: await (await this.session).launcher(rules), gitIndex: this.indexFor(rules) };
   }
 
   /** Returns what cancels it. */

@@ -18,7 +18,7 @@ export const seatbelt: Mechanism = {
   name: "Seatbelt",
   platform: "darwin",
   network: "no network but this machine's",
-  hasOwnTmp: false,
+  hasMounts: false,
   logsWrites: false,
 
   probe() {
