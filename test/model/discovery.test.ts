@@ -28,7 +28,7 @@ test("servers are told apart by their answers, and none is sent the key", async 
       servers.map(({ url }) => url),
     ),
   ).toMatchObject([
-    { kind: "ollama", state: "ready", models: ["coder:7b"] },
+    { kind: "ollama", state: "ready", models: [{ name: "coder:7b" }] },
     { kind: "openai", state: "ready", baseUrl: `${servers[1].url}/v1` },
     { state: "loading" },
     { state: "locked" },
@@ -42,6 +42,35 @@ test("with no model named, the largest coding model that runs on a server is use
   const coding = await startOllama(undefined, tags("qwen2.5-coder:1.5b", "qwen2.5-coder:7b", "code-embed:9b", remote));
   const model = await open({}, makeHost(), [general.url, coding.url]);
   expect(model).toMatchObject({ id: "ollama/qwen2.5-coder:7b", baseUrl: coding.url });
+});
+
+test.each(["qwen3.5:9b", "qwen3.6:35b", "qwen3.8:27b", "gemma4:26b", "glm-4.7-flash"])(
+  "%s is chosen unasked",
+  async (name) => {
+    const server = await startOllama(undefined, tags("llama3:70b", name));
+    expect((await open({}, makeHost(), [server.url])).id).toBe(`ollama/${name}`);
+  },
+);
+
+test("a loaded model comes first, then a current one, and a renamed one is known by what the server says", async () => {
+  const renamed = { name: "mine", details: { family: "qwen35moe", parameter_size: "35.1B" } };
+  const ollama = await startOllama(undefined, {
+    ...tags("llama3:70b", "qwen3.5:0.8b", "codellama:70b", renamed, "gpt-oss:20b"),
+    "/api/ps": { models: [{ name: "gpt-oss:20b" }, { name: "llama3:70b" }] },
+  });
+  const llama = await startLlamaServer(undefined, 4096, {
+    "/v1/models": { data: [{ id: "local", owned_by: "llamacpp" }] },
+    "/props": { chat_template: "<|channel|>" },
+  });
+  const [first, second] = await findServers({}, [ollama.url, llama.url]);
+  expect(first.models.map(({ name }) => name)).toEqual([
+    "gpt-oss:20b",
+    "mine",
+    "codellama:70b",
+    "qwen3.5:0.8b",
+    "llama3:70b",
+  ]);
+  expect(second.models).toEqual([{ name: "local", isForCode: true }]);
 });
 
 test("at --base-url any model will do, once the server has loaded it", async () => {
@@ -73,9 +102,9 @@ test("with no server and no consent, nothing is fetched", async () => {
 test("the local default suits the machine, and a cached model comes first", () => {
   const best = (cores, gigabytes, gpu = undefined, cached = /^$/) =>
     shortlist({ cores, memoryBytes: gigabytes * 2 ** 30, gpu }, (name) => cached.test(name))[0];
-  expect(best(2, 64)).toMatch(/Coder-1\.5B/);
-  expect(best(16, 16)).toMatch(/Coder-7B/);
-  expect(best(16, 64)).toMatch(/30B-A3B/);
-  expect(best(4, 16, { kind: "cuda", memoryBytes: 12 * 2 ** 30 })).toMatch(/Coder-14B/);
+  expect(best(2, 64)).toMatch(/3\.5-2B/);
+  expect(best(16, 16)).toMatch(/3\.5-9B/);
+  expect(best(16, 64)).toMatch(/35B-A3B/);
+  expect(best(4, 16, { kind: "cuda", memoryBytes: 24 * 2 ** 30 })).toMatch(/3\.8-27B/);
   expect(best(16, 64, undefined, /Smol/)).toMatch(/SmolLM2/);
 });

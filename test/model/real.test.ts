@@ -1,11 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { usableCores } from "../../src/model/local/machine.js";
 import { locateSource, obtainWeights } from "../../src/model/local/weights.js";
 import { WindowOverflow } from "../../src/model/model.js";
+import { startServer } from "../support/server.js";
 import { makeTree } from "../support/tree.js";
 import { ask, makeHost, open, user, words } from "./harness.js";
 
@@ -26,24 +28,29 @@ async function freePort() {
 
 // These fetch the model and the in-process runtime into the user's cache.
 describe.skipIf(!BINARY)("with a real model", () => {
-  let server: ReturnType<typeof execa>;
+  const servers: ReturnType<typeof execa>[] = [];
   let baseUrl: string;
 
-  beforeAll(async () => {
+  async function serve(...more: string[]): Promise<string> {
     const file = await obtainWeights(locateSource(SMALLEST), makeHost());
     const port = await freePort();
     const flags = ["--host", "127.0.0.1", "--port", port, "-c", WINDOW, "-np", 1, "-t", Math.ceil(usableCores() / 2)];
-    server = execa(BINARY, ["-m", file, ...flags.map(String)], { reject: false });
-    baseUrl = `http://127.0.0.1:${port}/v1`;
-    while (!(await fetch(`${baseUrl}/models`).catch(() => undefined))) {
+    const server = execa(BINARY, ["-m", file, ...flags.map(String), ...more], { reject: false });
+    servers.push(server);
+    while (!(await fetch(`http://127.0.0.1:${port}/health`).catch(() => undefined))?.ok) {
       const ended = await Promise.race([server, sleep(100)]);
       if (ended) throw new Error(`llama-server did not start: ${ended.message}`);
     }
+    return `http://127.0.0.1:${port}`;
+  }
+
+  beforeAll(async () => {
+    baseUrl = await serve();
   }, 600_000);
 
   afterAll(async () => {
-    server?.kill();
-    await server;
+    for (const server of servers) server.kill();
+    await Promise.all(servers);
   });
 
   const served = () => open({ model: "openai/smol", baseUrl, window: 8192 });
@@ -63,6 +70,7 @@ describe.skipIf(!BINARY)("with a real model", () => {
       const { usage } = await ask(model, "", { messages: longer, maxTokens: 5 });
       expect(usage.cachedTokens).toBeGreaterThanOrEqual(first.usage.promptTokens);
       expect(model.parameters).toBeCloseTo(0.135, 2);
+      expect(model.supportsTools).toBe(false);
     });
 
     test("a reply stops at the edge of the loaded window, and a longer prompt is refused", async () => {
@@ -89,6 +97,42 @@ describe.skipIf(!BINARY)("with a real model", () => {
       const line = await scorer.finishLine(`${PREFIX}${BODY.slice(0, wrong.offset)}values`, 20);
       expect(line).toMatchObject({ text: ")", finish: "stop", usage: { cachedTokens: line.usage.promptTokens - 1 } });
     });
+  });
+
+  test("llama-server takes tools, gives a call, and reads only the result in the follow-up", async () => {
+    const real = await serve("--jinja", "--chat-template-file", join(import.meta.dirname, "tools.jinja"));
+    // A model this small makes a call only when the server forces one.
+    const forcing = await startServer({
+      "*": async (body, response, { url, method }) => {
+        const forced = body?.stream &&
+          body.messages.length === 1 && { tool_choice: "required", parallel_tool_calls: false };
+        const answer = await fetch(real + url, { method, body: body && JSON.stringify({ ...body, ...forced }) });
+        response
+          .writeHead(answer.status, { "content-type": answer.headers.get("content-type") })
+          .end(await answer.text());
+      },
+    });
+    const model = await open({ model: "openai/smol", baseUrl: forcing.url });
+    const properties = { city: { type: "string", enum: ["Paris"] } };
+    const tools = [
+      { name: "weather", description: "Tells it.", parameters: { type: "object", properties, required: ["city"] } },
+    ];
+    const messages = user("What is the weather in Paris?");
+    const { text, calls, usage } = await ask(model, "", { messages, tools, maxTokens: 100 });
+    expect(model.supportsTools).toBe(true);
+    expect(calls.map((call) => [call.name, JSON.parse(call.arguments)])).toEqual([["weather", { city: "Paris" }]]);
+    expect(usage.promptTokens).toBe(await model.countTokens(messages, tools));
+
+    const followUp = (call) => [
+      ...messages,
+      { role: "assistant", content: text, calls: [call] },
+      { role: "tool", callId: call.id, name: call.name, content: "Sunny" },
+    ];
+    for (const call of [calls[0], { ...calls[0], arguments: '{"city": ' }]) {
+      const next = await ask(model, "", { messages: followUp(call), tools, maxTokens: 5 });
+      expect(next.usage.promptTokens).toBe(await model.countTokens(followUp(call), tools));
+      expect(next.usage.cachedTokens).toBeGreaterThanOrEqual(usage.promptTokens);
+    }
   });
 
   test("both count a prompt alike", async () => {

@@ -42,6 +42,15 @@ describe("Ollama", () => {
     expect((await openOllama(server, { window: 32_768 })).window).toBe(6000);
   });
 
+  test("with no window set or loaded, Ollama chooses one, and it is kept", async () => {
+    const ps = inTurn({ models: [] }, { models: [{ name: "coder:7b", context_length: 32_768 }] });
+    const server = await startOllama(hello, { "/api/ps": ps });
+    const model = await openOllama(server);
+    await ask(model);
+    expect(model.window).toBe(32_768);
+    expect(server.bodies("/api/chat").map(({ options }) => options.num_ctx)).toEqual([undefined, 32_768]);
+  });
+
   test("a model that cannot think is not asked to", async () => {
     const server = await startOllama(hello);
     await ask(await openOllama(server, { thinking: true }));
@@ -112,6 +121,30 @@ describe("compatible servers", () => {
     expect(server.bodies("/api/v1/models/load")).toEqual([{ model: "coder-7b", context_length: 7000 }]);
   });
 
+  test("LM Studio chooses the window if the user has not, and tells the size and whether there are tools", async () => {
+    const entry = { key: "coder-7b", params_string: "26B-A4B", capabilities: { trained_for_tool_use: false } };
+    const listing = (loaded_instances) => ({ models: [{ ...entry, loaded_instances }] });
+    const server = await startCompatible(hello, {
+      "/api/v1/models": inTurn(listing([]), listing([{ config: { context_length: 20_000 } }])),
+    });
+    expect(await openAt(server)).toMatchObject({ window: 20_000, parameters: 26, supportsTools: false });
+    expect(server.bodies("/api/v1/models/load")).toEqual([{ model: "coder-7b" }]);
+  });
+
+  test.each(["context_length", "max_context_length"])("a window that is listed as %s is read", async (field) => {
+    const server = await startCompatible(hello, { "/v1/models": { data: [{ id: "coder-7b", [field]: 64_000 }] } });
+    expect((await openAt(server)).window).toBe(64_000);
+  });
+
+  test("a server that limits the rate is left alone for as long as it asks", async () => {
+    const times = [];
+    const limited = (_body, response) => void response.writeHead(429, { "retry-after": "1" }).end();
+    const next = inTurn(limited, hello);
+    const server = await startCompatible((body, response) => times.push(performance.now()) && next(body, response));
+    await ask(await openAt(server));
+    expect(times[1] - times[0]).toBeGreaterThan(990);
+  });
+
   test("vLLM gives its window, exact counts, and scores in one call", async () => {
     const prompt_logprobs = [
       null,
@@ -142,13 +175,23 @@ describe("compatible servers", () => {
     expect(server.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
   });
 
-  test("a field that a strict server rejects is not sent again", async () => {
-    const strict = (body, response) =>
-      ("top_k" in body ? refuse(400, { error: "Unknown: top_k" }) : hello)(body, response);
-    const server = await startCompatible(strict);
-    const model = await openAt(server);
+  test.each([
+    ["top_k", 400, { error: "Unknown: top_k" }],
+    ["top_k", 422, { object: "error", message: { detail: [{ type: "extra_forbidden", loc: ["body", "top_k"] }] } }],
+    ["chat_template_kwargs", 400, { error: { message: "chat_template is not supported for Mistral tokenizers." } }],
+    [
+      "max_tokens",
+      400,
+      { error: { message: "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead." } },
+    ],
+  ])("%s is not sent again after %i, %j, and the reply is still capped", async (field, status, refusal) => {
+    const server = await startCompatible((body, response) =>
+      (field in body ? refuse(status, refusal) : hello)(body, response),
+    );
+    const model = await openAt(server, { thinking: true });
     expect([(await ask(model)).text, (await ask(model)).text]).toEqual(["Hello", "Hello"]);
-    expect(server.bodies("/v1/chat/completions")).toHaveLength(3);
+    const caps = server.bodies("/v1/chat/completions").map((body) => body.max_tokens ?? body.max_completion_tokens);
+    expect(caps).toEqual([500, 500, 500]);
   });
 });
 
