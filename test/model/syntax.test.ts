@@ -174,6 +174,7 @@ test.each([
   'create a.json\n```json\n{"name": "grep", "arguments": {}}\n```',
   '{"name": "left-pad", "version": "1.0.0"}',
   "<div>grep</div>",
+  "It prints <reasoning>one\ntwo</reasoning>.",
   "It looks for `<tool_call>` in the text, or for <tool_call> alone.",
   "The parser strips </think> tags, as in <think>a</think>.",
 ])("%j is only text", async (reply) => {

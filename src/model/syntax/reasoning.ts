@@ -34,14 +34,14 @@ export function leadingReasoning(text: string, isPartial: boolean): { reasoning:
 }
 
 /**
- * A template may open the reasoning itself, so that the reply holds only the closing tag. One that follows a space, a
- * quote or its own opener in mid-line is merely mentioned.
+ * A template may open the reasoning itself, so that the reply holds only the closing tag. In mid-line, one that follows
+ * a space, a quote or its own opener is merely mentioned.
  */
 export function loneCloser(before: string, text: string): string | undefined {
   const [opener, closer] = TAGS.find(([, close]) => text.startsWith(close)) ?? [];
   if (opener === undefined || FRAME.test(text)) return undefined;
   const line = before.slice(before.lastIndexOf("\n") + 1);
-  return line.trim() === "" || !(/[\s"'`\\/(]$/.test(line) || line.includes(opener)) ? closer : undefined;
+  return line.trim() === "" || !(/[\s"'`\\/(]$/.test(line) || before.includes(opener)) ? closer : undefined;
 }
 
 /** The tag that a prompt leaves open for the model to reason in. */
