@@ -41,6 +41,7 @@ export function chooseSampling(
     temperature: settings.temperature ?? base.temperature,
     topP: settings.topP ?? base.topP,
     topK: settings.topK ?? base.topK,
+    minP: base.minP,
     presencePenalty: base.presencePenalty,
     seed: isSeeded ? (settings.seed ?? 0) + (request.seed ?? 0) : undefined,
   };

@@ -146,6 +146,7 @@ test.each([
   '{"type": "function", "function": {"name": "grep", "arguments": {"pattern": "TODO"}}}',
   '```json\n[{"action": "grep", "pattern": "TODO"}]\n```',
   '```xml\n<tool_call>\n{"name": "grep", "parameters": {"pattern": "TODO"}}\n</tool_call>\n```',
+  '<tool_response>{"name": "grep", "arguments": {"pattern": "TODO"}}</tool_call>',
   '{"grep": "TODO"}',
   "<grep>TODO</grep>",
   "<grep><pattern>TODO</pattern></grep>",

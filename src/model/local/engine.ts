@@ -39,7 +39,7 @@ export function createEngine(
   }
 
   async function* generate(generation: Generation): AsyncIterable<Chunk> {
-    const { maxTokens, thinkingBudget, signal, seed = randomInt(2 ** 31) } = generation;
+    const { maxTokens, thinkingBudget, minP, signal, seed = randomInt(2 ** 31) } = generation;
     const {
       temperature = DEFAULT_SAMPLING.temperature,
       topK = DEFAULT_SAMPLING.topK,
@@ -47,7 +47,7 @@ export function createEngine(
     } = generation;
     const text = render(generation);
     const prompt = encode(text, true);
-    const sampling = { temperature, topK, topP, seed };
+    const sampling = { temperature, topK, topP, minP, seed };
     const done = await takeTurn();
     try {
       const { cachedTokens, reply } = await reader.begin(prompt, sampling, maxTokens, signal);

@@ -61,6 +61,7 @@ export interface Sampling {
   temperature: number;
   topK?: number;
   topP?: number;
+  minP?: number;
   seed?: number;
 }
 

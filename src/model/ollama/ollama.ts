@@ -51,8 +51,8 @@ export const open: OpenBackend = async (name, settings, host) => {
     window: capWindow(settings.window, size, host),
     ...facts,
     generate(generation: Generation) {
-      const { maxTokens, temperature, topP, topK, presencePenalty, seed, thinking, effort, signal } = generation;
-      const sampling = { temperature, top_p: topP, top_k: topK, presence_penalty: presencePenalty, seed };
+      const { maxTokens, temperature, topP, topK, minP, presencePenalty, seed, thinking, effort, signal } = generation;
+      const sampling = { temperature, top_p: topP, top_k: topK, min_p: minP, presence_penalty: presencePenalty, seed };
       const request = {
         ...constant,
         messages: generation.messages.map(wireMessage),

@@ -30,7 +30,7 @@ export function createChat(target: Target, baseURL: string, dialect: Dialect, pr
   let reasoningField: ReasoningField = dialect.reasoningField ?? "reasoning_content";
 
   async function start(generation: Generation): Promise<AsyncIterable<unknown>> {
-    const { maxTokens, temperature, topP, topK, presencePenalty, seed, effort, signal } = generation;
+    const { maxTokens, temperature, topP, topK, minP, presencePenalty, seed, effort, signal } = generation;
     const field = refused.has("reasoning") ? undefined : reasoningField;
     const { messages, tools, ...forTemplate } = promptFields(generation, profile, field);
     const offered = {
@@ -38,6 +38,7 @@ export function createChat(target: Target, baseURL: string, dialect: Dialect, pr
       temperature,
       top_p: topP,
       top_k: topK,
+      min_p: minP,
       presence_penalty: presencePenalty,
       seed,
       reasoning_effort: effort && profile.efforts?.[effort],

@@ -6,6 +6,7 @@ export interface Sampling {
   temperature?: number;
   topP?: number;
   topK?: number;
+  minP?: number;
   presencePenalty?: number;
 }
 

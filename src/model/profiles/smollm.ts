@@ -5,7 +5,8 @@ export const smolLm3: Profile = {
   signs: { architecture: /^smollm3$/, template: /xml_tools/, name: /smollm-?3/i },
   isForCode: false,
   thinks: "switch",
-  sampling: { temperature: 0.6, topP: 0.95 },
+  // `minP` is ours. The model is unsure of the tags around a call, and without it draws stray tokens in their place.
+  sampling: { temperature: 0.6, topP: 0.95, minP: 0.05 },
   replaysReasoning: "never",
   needsCallsInText: true,
 };

@@ -7,13 +7,15 @@ const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input"];
 
 /** `<tool_call>{"name": …, "arguments": {…}}</tool_call>`: Qwen3, SmolLM3 and many more. Older Mistral models give a list. */
 export const hermes: Syntax = {
-  marks: ["<tool_call>", "<tool_calls>", "[TOOL_CALLS]"],
-  opener: /^(?:<tool_calls?>|\[TOOL_CALLS\])\s*(?=(?:\[\s*)?\{)/,
+  // SmolLM3 mixes up the tags for a call and for its result.
+  marks: ["<tool_call>", "<tool_calls>", "<tool_response>", "[TOOL_CALLS]"],
+  opener:
+    /^(?:<tool_calls?>|<tool_response>(?=\s*\{"name": ?"[\w.-]+", ?"arguments")|\[TOOL_CALLS\])\s*(?=(?:\[\s*)?\{)/,
   read(text) {
     const found = leadingJson(text);
     const calls = [parseJson(found?.json ?? "")].flat().map(namedCall);
     if (!found || !calls.every((call) => call !== undefined)) return undefined;
-    return { calls, rest: found.rest.replace(/^\s*<\/tool_calls?>/, "") };
+    return { calls, rest: found.rest.replace(/^\s*<\/tool_(?:calls?|response)>/, "") };
   },
 };
 
