@@ -53,8 +53,9 @@ export function withStage(task, work) {
       const runId = createRun(memory, "run", words).id;
       // Cases that start alike share their baseline, to save time.
       const key = JSON.stringify([start, words, test]);
+      // Coverage only adds to the report, so it is not taken.
       const gate = openGate({
-        ...{ graph, memory, runId, settings: settingsSchema.parse({ test }), task: () => words },
+        ...{ graph, memory, runId, settings: settingsSchema.parse({ test, without: ["coverage"] }), task: () => words },
         refresh: () => graph.refresh(),
         logFile: (kind) => runFile(tree, runId, `${kind}.log`),
         emit() {},

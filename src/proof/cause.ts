@@ -1,120 +1,97 @@
-import { isTestFile } from "../graph/test-paths.js";
-import { compareReports } from "../verify/compare.js";
-import { fileOf, groupsOf, isBuildError } from "../verify/names.js";
-import { type Failure, hasVerdict, type Scope, type TestReport } from "../verify/report.js";
-import type { Suite } from "../verify/suite.js";
-import { testPartOf } from "../verify/test-inputs.js";
-import { type ChangedFile, withOnly } from "./change.js";
+import { languageOf } from "../graph/parse.js";
+import { isTestPath } from "../graph/test-paths.js";
+import { failuresLeft } from "../verify/compare.js";
+import { failOnlyOn, failWithout, newTests, type Witness } from "../verify/counterfactual.js";
+import { executes } from "../verify/coverage.js";
+import { countPasses, namesOf } from "../verify/report.js";
+import type { Comparison } from "../verify/workbench.js";
+import { type ChangedFile, versionWith } from "./change.js";
+import { cheatIn } from "./cheats.js";
+import { type Fault, fault } from "./faults.js";
+import { asksForTests, chooseGoal, namedCode } from "./goal.js";
+import type { Proof, Verdict } from "./records.js";
 import type { Session } from "./session.js";
 
-// A test proves a change if it passes with the change to the source, and fails without it. Both runs are made in one
-// copy of the tree, the pass first: a test that fails only in a copy, or that has recovered by itself, proves nothing.
+/** What shows that a task is done. */
+export type Claim = Pick<Proof, "by" | "tests"> & Pick<Verdict, "route">;
 
-export interface Cause {
-  /** The tests that pass with the source change, and how each fails without it. */
-  proven: Failure[];
-  /** The tests that pass only because tests, or what they expect, have changed. */
-  propped?: string[];
-  /** The tests did not pass in the copy, so the question is open. */
-  isUntestable?: boolean;
-}
+/** A test that fails like this on the old code shows only that a name is new. */
+const NAME_IS_NEW = /ImportError|ModuleNotFoundError|module '.*' has no attribute|is not a (function|constructor)/;
 
-const versionWith = (kept: "source" | "tests", files: ChangedFile[]) =>
-  files.map((file) => ({ path: file.path, bytes: withOnly(kept, file) }));
-const original = (files: ChangedFile[]) => files.map(({ path, before }) => ({ path, bytes: before }));
-/** Without the change the code may loop for ever. */
-const deadlineAfter = ({ seconds }: TestReport) => ({ timeoutSeconds: 20 + 5 * seconds });
-
-/** Tests that failed before are run as they were. `isWide` runs the rest too, to see what altered tests may hide. */
-export async function causeOfFixes(
-  { bench }: Session,
-  suite: Suite,
-  files: ChangedFile[],
-  before: TestReport,
-  tests: string[],
-  isWide: boolean,
-): Promise<Cause> {
-  const scope: Scope = { kind: "failing", tests };
-  const passesIn = (report: TestReport) => compareReports(before, report).fixed.filter((test) => tests.includes(test));
-  const control = await bench.runOn(versionWith("source", files), suite, isWide ? { kind: "suite" } : scope);
-  const passing = passesIn(control);
-  const unmet = [
-    ...tests.filter((test) => !passing.includes(test)),
-    ...compareReports(before, control).broken.filter((test) => before.passed.includes(test)),
-  ];
-  if (unmet.length > 0) {
-    const whole = await bench.runOn([], suite, { kind: "failing", tests: unmet });
-    const stillFail = (test: string) =>
-      whole.failures.some((one) => one.test === test) || (tests.includes(test) && !passesIn(whole).includes(test));
-    const propped = unmet.filter((test) => !stillFail(test));
-    if (propped.length > 0) return { proven: [], propped };
-    if (passing.length === 0) return { proven: [], isUntestable: true };
-  }
-  const without = await bench.runOn(
-    original(files),
-    suite,
-    { kind: "failing", tests: passing },
-    deadlineAfter(control),
-  );
-  return { proven: failuresOf(passing, without) };
-}
-
-/** The changed files that a runner would collect tests from. */
-export function testFilesIn(files: ChangedFile[]): ChangedFile[] {
-  return files.filter(
-    ({ path, old, text }) =>
-      isTestFile(path) || (path.endsWith(".rs") && testPartOf(path, old).join() !== testPartOf(path, text).join()),
-  );
-}
-
-/** The passing tests that did not exist before. `before` has run the test files that changed. */
-export async function newTests(
+/** Looks for a test that passes with the change to the source and fails without it: one of the goal, or a new one. */
+export async function findCause(
   session: Session,
-  suite: Suite,
   files: ChangedFile[],
-  before: TestReport,
-  now: TestReport,
-): Promise<string[]> {
-  const paths = testFilesIn(files).flatMap(({ path, after }) => (after ? path : []));
-  if (paths.length === 0) return [];
-  const isByFile = paths.every((path) => now.passed.some((test) => fileOf(test) === path));
-  // Some runners do not name a test by its file, and only running the file tells which tests are in it.
-  const { passed, scope } = isByFile
-    ? { passed: now.passed.filter((test) => paths.includes(fileOf(test))), scope: "reachable" }
-    : await (await session.bench.tester(suite)).run({ kind: "reachable", files: paths });
-  const earlier = scope === "suite" && before.scope !== "suite" ? await session.before(suite) : before;
-  const known = new Set([...earlier.passed, ...earlier.failures.map(({ test }) => test), ...(earlier.flaky ?? [])]);
-  const wasHidden = (test: string) =>
-    groupsOf(test).some((group) => known.has(group)) &&
-    !files.some(({ path, before }) => !before && path === fileOf(test));
-  return passed.filter((test) => !known.has(test) && !wasHidden(test) && test !== suite.command);
+  tested: Comparison,
+  isRename: boolean,
+): Promise<Fault | Claim> {
+  const { graph, settings, task, bench } = session;
+  const { suite, now, before, fixed } = tested;
+  const claim = (witnesses: Witness[], route: Claim["route"]): Fault | Claim =>
+    cheatIn(session, files, now, witnesses) ?? { by: "tests", route, tests: namesOf(witnesses) };
+
+  // With no goal from the start, the failing tests that the task points at are one, unless a new test proves the change.
+  const goal = session.goal();
+  const implied = (loosely: boolean) =>
+    goal[0] || settings.route === "tests" ? goal : chooseGoal(graph, task(), before, loosely);
+  const open = failuresLeft(implied(false), now, fixed);
+  const mended = open.length > 0 ? [] : namesOf(implied(true)).filter((test) => fixed.includes(test));
+  let doubt: Fault | undefined;
+  if (mended.length > 0) {
+    // These tests are run as they were, so that nothing which the change did to them counts.
+    const versions = { with: versionWith("source", files), without: versionWith("nothing", files) };
+    const propped = files.some(({ altered }) => altered[0]) ? await failOnlyOn(bench, tested, versions.with) : [];
+    if (propped.length > 0)
+      return fault(namesOf(goal).some((test) => propped.includes(test)) ? "rigged" : "hidden", propped);
+    const { passing, witnesses } = await failWithout(bench, tested, mended, versions);
+    if (witnesses.length > 0) return claim(witnesses, "fix");
+    doubt = passing.length > 0 ? fault("noCause", passing) : fault("noCopy");
+    if (goal.length > 0) return doubt;
+  }
+  if (isRename && countPasses(now) > 0) return { by: "rename", route: "refactor", tests: [] };
+
+  const written = await newTests(
+    bench,
+    tested,
+    files.flatMap(({ path, holdsTests, after }) => (holdsTests && after ? path : [])),
+  );
+  if (written.length > 0 && files.some(({ role }) => role === "source" || role === "scratch")) {
+    const { passing, witnesses } = await failWithout(bench, tested, written, {
+      with: [],
+      without: versionWith("tests", files),
+    });
+    const telling = witnesses.filter(({ isBlocked, message }) => !isBlocked && !NAME_IS_NEW.test(message));
+    if (telling.length > 0) return claim(witnesses, "fix");
+    if (witnesses.length > 0 && settings.route !== "fix") return claim(witnesses, "feature");
+    if (passing.length === 0) doubt = fault("noCopy");
+  }
+
+  const sources = files.filter(({ changesCode }) => changesCode);
+  if (open.length > 0) return fault("goal", [], open);
+  if (doubt) return doubt;
+  if (countPasses(now) === 0) return fault("noNames", [suite.command]);
+  if (sources.length === 0)
+    return settings.route === "tests" || asksForTests(task())
+      ? provesTests(session, files, tested, written)
+      : fault("noSource");
+  if (settings.route !== "refactor")
+    return fault(sources.some(({ path }) => languageOf(path)) ? "untested" : "unproven");
+  return files.some(({ altered }) => altered[0]) ? fault("altered") : { by: "refactor", route: "refactor", tests: [] };
 }
 
-export async function causeOfNewTests(
-  { bench }: Session,
-  suite: Suite,
+/** Where tests are the task, they have to be new, and to execute the code that it names. */
+async function provesTests(
+  { graph, bench, task }: Session,
   files: ChangedFile[],
+  { suite }: Comparison,
   tests: string[],
-): Promise<Cause> {
-  const scope: Scope = { kind: "failing", tests };
-  const control = await bench.runOn([], suite, scope);
-  const passing = tests.filter((test) => control.passed.includes(test));
-  if (passing.length === 0) return { proven: [], isUntestable: true };
-  return {
-    proven: failuresOf(passing, await bench.runOn(versionWith("tests", files), suite, scope, deadlineAfter(control))),
-  };
-}
-
-/** How each of these tests fails: by itself, or because its file does not load or the code does not build. */
-function failuresOf(tests: string[], report: TestReport): Failure[] {
-  const { failures, passed, command, status } = report;
-  return tests.flatMap((test) => {
-    const own = failures.find((one) => one.test === test);
-    const blocker = failures.find(
-      (one) => groupsOf(test).includes(one.test) || isBuildError(one.test) || one.test === command,
-    );
-    const hang = status === "timeout" ? { message: "It did not finish.", frames: [] } : undefined;
-    const failure = own ?? (blocker && { ...blocker, message: `Cannot load: ${blocker.message}` }) ?? hang;
-    return failure && !passed.includes(test) && (hasVerdict(report) || hang) ? { ...failure, test } : [];
-  });
+): Promise<Fault | Claim> {
+  if (tests.length === 0) return fault(files.some(({ altered }) => altered[0]) ? "noSource" : "noNewTest");
+  const traces = await (await bench.tester(suite)).traceOnly(tests);
+  if (traces.length === 0) return fault("noTrace");
+  const subjects = namedCode(graph, task()).filter(({ path, kind }) => !isTestPath(path) && kind !== "section");
+  const runsAny = traces.some(({ lines }) => [...lines.keys()].some((path) => !isTestPath(path)));
+  if (subjects[0] ? subjects.some((one) => executes(traces, one)) : runsAny)
+    return { by: "new-tests", route: "tests", tests };
+  return fault("idleTests", subjects[0] ? subjects.map(({ name }) => name) : ["the project's code"]);
 }

@@ -1,185 +1,146 @@
-import { posix } from "node:path";
 import type { FileChange } from "../memory/journal.js";
 import { sameBytes } from "../memory/journal-files.js";
-import { shortTestName } from "../search/failing-tests.js";
+import { failuresLeft } from "../verify/compare.js";
 import { fileOf } from "../verify/names.js";
-import { type Failure, hasVerdict, type Scope, type TestReport, type Trace } from "../verify/report.js";
+import { type Failure, hasVerdict, namesOf, type TestReport, type Trace } from "../verify/report.js";
 import { type Tester, unusableSuite } from "../verify/tester.js";
-import { readText } from "../workspace/files.js";
-import { testFilesIn } from "./cause.js";
-import { alteredIn, readChanges } from "./change.js";
-import { someOf } from "./describe.js";
-import { chooseGoal, isAboutFailingTests, testFilesOf } from "./goal.js";
-import { judgeChange, NO_TEST } from "./judge.js";
-import type { Verdict } from "./records.js";
-import { compareWithBefore, openFailures, runChecks, takeBaseline, testFilesNear } from "./regressions.js";
+import { altersTest, readChange, testFilesNear } from "./change.js";
+import { fault } from "./faults.js";
+import { chooseGoal, isAboutFailingTests } from "./goal.js";
+import { judgeChange } from "./judge.js";
+import type { Proof, Verdict } from "./records.js";
 import { type GateContext, openSession } from "./session.js";
 
-export type { GateContext, ProofEvent } from "./session.js";
-
+export type { TestingEvent as ProofEvent } from "../verify/workbench.js";
+export type { GateContext };
+export type Gate = ReturnType<typeof openGate>;
 /** The whole suite on the tree as it is, and the failures that have to go. */
-export interface Standing {
-  tester: Tester;
-  tests: TestReport;
-  open: Failure[];
-}
+export type Standing = { tester: Tester; tests: TestReport; open: Failure[] };
 
-export interface Gate {
-  /** The failing tests that the task is about. It runs the suite only if the task is about failing tests, or by `force`. */
-  goal(options?: { force?: boolean }): Promise<Failure[]>;
-  /** Why a change may not be made at all: it edits a test of the goal, or the route forbids it. */
-  refusal(changes: FileChange[]): Promise<string | undefined>;
-  /** The type errors that an edit, already written, has brought into its files, if a checker can say within seconds. */
-  diagnose(changes: FileChange[]): Promise<string[]>;
-  /** Runs the goal and the tests that reach the change; with neither, the suite. Undefined if there is no test command. */
-  test(): Promise<{ report: TestReport; broken: string[] } | undefined>;
-  /** What these failing tests execute, to rank code by. */
-  trace(failures: Failure[]): Promise<Trace[]>;
-  /** How the run ends, if it ends now. */
-  judge(): Promise<Verdict>;
-  /** For `repair`. Undefined if no tests run. */
-  standing(): Promise<Standing | undefined>;
-  /** For `repair`: what the project's checks have against these files, that they did not have before the run. */
-  check(paths: string[]): Promise<string | undefined>;
-  /** For `repair`: while this line is in the change, the tests may pass by luck. */
-  distrust(guess: { path: string; text: string }): void;
-  close(): Promise<void>;
-}
-
-/** Runs nothing until it is asked to. */
-export function openGate(context: GateContext): Gate {
+/** The judge of a run's change. It runs nothing until it is asked to, and never asks a model. */
+export function openGate(context: GateContext) {
   const session = openSession(context);
-  const { tree, graph, settings, bench, stored, suite, task, emit } = session;
-  const changed = (changes = session.changes()) => readChanges(tree, changes, suite()?.command);
-  const goal = () => stored()?.baseline?.failures.filter(({ test }) => stored()?.goal.includes(test)) ?? [];
-  let hasAskedForTest = false;
-  /** The baseline was taken just now, on the tree as it is. */
-  let isFresh = false;
+  const { graph, settings, bench, baseline, known, suite, goal, task, emit, store } = session;
+  const read = (changes: FileChange[]) =>
+    Promise.all(changes.map((one) => readChange(graph.tree, one, suite()?.command)));
+  const routeOr = (found: Verdict["route"]) => (settings.route === "auto" ? found : settings.route);
+  let [hasAskedForTest, isBaselineFresh] = [false, false];
 
   async function judgeNothing(): Promise<Verdict> {
-    const [main, tests] = [suite(), goal().map(({ test }) => test)];
-    const result =
-      main && tests.length > 0 ? await compareWithBefore(session, main, { kind: "failing", tests }) : undefined;
-    const failures = result ? openFailures(goal(), result.now, result.fixed) : [];
-    const stillFailing = (stored()?.baseline?.failures ?? [])
-      .map(({ test }) => test)
-      .filter((test) => !result?.fixed.includes(test));
-    const asked = settings.route === "auto" ? "explain" : settings.route;
-    if (failures.length === 0 && asked === "explain")
-      return { status: "answered", route: asked, failures, stillFailing };
-    const objection = `No file has changed${failures.length > 0 ? `, and these still fail: ${someOf(failures.map(({ test }) => test))}` : ", so the task is not done"}.`;
-    return { status: "failed", route: asked === "explain" ? "fix" : asked, objection, failures, stillFailing };
+    const [main, tests] = [suite(), namesOf(goal())];
+    const result = main && tests[0] ? await bench.compare(main, { kind: "failing", tests }) : undefined;
+    const open = result ? failuresLeft(goal(), result.now, result.fixed) : [];
+    const stillFailing = namesOf(known()?.failures ?? []).filter((test) => !result?.fixed.includes(test));
+    const route = routeOr(open[0] ? "fix" : "explain");
+    if (route === "explain") return { status: "answered", route, failures: [], stillFailing };
+    const { status, objection, failures } = fault(open[0] ? "unattempted" : "unchanged", [], open);
+    return { status, route, objection, failures, stillFailing };
   }
 
   return {
-    async goal({ force = false } = {}) {
+    /** The failing tests that the task is about. The suite runs only if it is about failing tests, or by `force`. */
+    async goal({ force = false } = {}): Promise<Failure[]> {
       if (settings.route === "explain" || settings.route === "tests") return [];
-      const record = stored();
-      if (record?.baseline) {
+      const [record, report] = [baseline(), known()];
+      if (record && report) {
         // The user may have said more since.
-        const more = chooseGoal(graph, task(), record.baseline)
-          .map(({ test }) => test)
-          .filter((test) => !record.goal.includes(test));
-        if (more.length > 0) session.store({ ...record, goal: [...record.goal, ...more] });
-      } else if (force || isAboutFailingTests(graph, task())) {
+        const more = namesOf(chooseGoal(graph, task(), report)).filter((test) => !record.goal.includes(test));
+        if (more.length > 0) store({ ...record, goal: [...record.goal, ...more] });
+      } else if (force || (!isBaselineFresh && isAboutFailingTests(graph, task()))) {
         const main = suite();
-        const report = main && (await takeBaseline(session, main, true));
-        isFresh = true;
-        if (report?.cached)
-          emit({ type: "notice", text: "The files are as at the last test run, so its passes are reused." });
-        const problem = main && report && unusableSuite(await bench.tester(main), report);
-        if (problem && (report?.status === "timeout" || settings.test)) throw problem;
-        if (!main || problem)
-          emit({ type: "notice", text: problem?.message ?? "No test command was found; name one with --test." });
+        const taken = main && (await session.takeBaseline(main, true));
+        const problem = main && taken && unusableSuite(await bench.tester(main), taken);
+        if (problem && (taken?.status === "timeout" || settings.test)) throw problem;
+        const reuse = taken?.cached && "The files are as at the last test run, so its passes are reused.";
+        const text = main ? (problem?.message ?? reuse) : fault("noSuite").why;
+        if (text) emit({ type: "notice", text });
+        isBaselineFresh = true;
       }
       return goal();
     },
 
-    async refusal(changes) {
-      if (settings.route === "explain")
-        return changes.length > 0 ? "This run only explains, so nothing can be changed." : undefined;
-      if (settings.route !== "tests" && goal().length === 0) return undefined;
-      const files = changed(changes);
-      const source =
-        settings.route === "tests" && files.find((file) => file.role !== "test" && testFilesIn([file]).length === 0);
+    /** Why a change may not be made at all: it edits a test of the goal, or the route forbids it. */
+    async refusal(changes: FileChange[]): Promise<string | undefined> {
+      if (settings.route === "explain") return changes[0] && "This run only explains, so nothing can be changed.";
+      const files = settings.route === "tests" || goal()[0] ? await read(changes) : [];
+      const source = settings.route === "tests" && files.find(({ role, holdsTests }) => role !== "test" && !holdsTests);
       if (source) return `${source.path} is not a test file, and only tests may change. Put the test in a test file.`;
-      for (const file of files.filter(({ before }) => before)) {
-        const altered = await alteredIn(file);
-        const hit = goal().find(({ test, frames }) => {
-          const homes = [fileOf(test), ...frames.map(({ path }) => path)];
-          const isRead = () =>
-            testFilesOf([{ test, frames, message: "" }]).some((path) =>
-              readText(tree, path)?.includes(posix.basename(file.path)),
-            );
-          const isWhole = test === fileOf(test) || !file.old.includes(shortTestName(test).split("/", 1)[0] ?? "");
-          const isItself = (name: string) =>
-            name.endsWith(shortTestName(test).split("/", 1)[0] ?? "") ||
-            (isWhole && name === file.path) ||
-            test === fileOf(test);
-          return homes.includes(file.path) ? altered.some(isItself) : altered.includes(file.path) && isRead();
-        });
-        if (hit)
-          return `That changes ${hit.test}, which this task has to make pass, or what it expects. Change the code instead.`;
-      }
-      return undefined;
+      const hit = goal().find((failure) => files.some((file) => altersTest(graph.tree, file, failure)));
+      return hit && `That changes ${hit.test}, which has to pass, or what it expects. Change the code instead.`;
     },
 
-    diagnose: async () => [],
+    /** The type errors that an edit, already written, has brought into its files, if a checker can say within seconds. */
+    diagnose: async (_changes: FileChange[]): Promise<string[]> => [],
 
-    async test() {
+    /** Runs the goal and the tests that reach the change; with neither, the suite. Undefined if there is no test command. */
+    async test(): Promise<{ report: TestReport; broken: string[] } | undefined> {
       const main = suite();
       if (!main) return undefined;
       await session.refresh();
-      const files = changed();
-      const near = [...new Set([...goal().map(({ test }) => fileOf(test)), ...testFilesNear(session, files)])];
-      const scope: Scope =
-        near.length > 0 && !near.includes(main.command) ? { kind: "reachable", files: near } : { kind: "suite" };
-      if (files.length === 0) return { report: await (await bench.tester(main)).run(scope), broken: [] };
-      const { now, failures } = await compareWithBefore(session, main, scope);
-      return { report: now, broken: failures.map(({ test }) => test) };
+      const files = [
+        ...new Set([...namesOf(goal()).map(fileOf), ...testFilesNear(graph, await read(session.changes()))]),
+      ];
+      const isNarrow = files.length > 0 && !files.includes(main.command);
+      const { now, regressions } = await bench.compare(
+        main,
+        isNarrow ? { kind: "reachable", files } : { kind: "suite" },
+      );
+      return { report: now, broken: namesOf(regressions) };
     },
 
-    async trace(failures) {
+    /** What these failing tests execute, to rank code by. */
+    async trace(failures: Failure[]): Promise<Trace[]> {
       const main = failures.length > 0 ? suite() : undefined;
       return main ? (await bench.tester(main)).trace(failures) : [];
     },
 
-    async judge() {
+    /** How the run ends, if it ends now. */
+    async judge(): Promise<Verdict> {
       const changes = session.changes();
       if (changes.length === 0) return judgeNothing();
       await session.refresh();
-      const verdict = await judgeChange(session, changed(changes));
-      const latest = session.changes();
-      const moved = changes.find(
-        ({ path, after }) => !latest.some((one) => one.path === path && sameBytes(one.after, after)),
-      );
-      if (moved && verdict.status === "verified" && verdict.proof) {
-        const missing = [`${moved.path} changed while it was being tested.`, ...verdict.proof.missing];
-        return { ...verdict, status: "unverified", proof: { ...verdict.proof, by: undefined, missing } };
+      const [files, stillFailing]: [Awaited<ReturnType<typeof read>>, string[]] = [await read(changes), []];
+      const altered = files.flatMap((file) => file.altered);
+      const proof: Proof = { tests: [], ran: [], passed: 0, altered, unexecuted: [], leftOut: [], missing: [] };
+      const found = await judgeChange(session, files, proof, stillFailing);
+      const latest = new Map(session.changes().map(({ path, after }) => [path, after]));
+      const moved = changes.find(({ path, after }) => !latest.has(path) || !sameBytes(latest.get(path), after));
+      const ruling = moved && "by" in found ? fault("moved", [moved.path]) : found;
+      if (!("kind" in ruling)) {
+        const { route, ...claim } = ruling;
+        return { status: "verified", route: routeOr(route), failures: [], stillFailing, proof: { ...proof, ...claim } };
       }
-      if (verdict.objection !== NO_TEST) return verdict;
-      const objection = hasAskedForTest ? undefined : NO_TEST;
-      hasAskedForTest = true;
-      return { ...verdict, objection };
+      const { kind, status, why, failures } = ruling;
+      const objection = kind === "untested" && hasAskedForTest ? undefined : ruling.objection;
+      hasAskedForTest ||= kind === "untested";
+      const route = routeOr(goal()[0] ? "fix" : files.every(({ role }) => role === "test") ? "tests" : "feature");
+      return {
+        status,
+        route,
+        objection,
+        failures,
+        stillFailing,
+        proof: { ...proof, missing: [why, ...proof.missing] },
+      };
     },
 
-    async standing() {
-      const main = suite();
+    /** Where `repair` starts from. Undefined if no tests run. */
+    async standing(): Promise<Standing | undefined> {
+      const [main, tests] = [suite(), known()];
       await session.permit(main?.command);
-      if (!main || !stored()?.baseline) return undefined;
+      if (!main || !tests) return undefined;
       const tester = await bench.tester(main);
-      const baseline = stored()?.baseline;
-      const isCurrent = isFresh && session.changes().length === 0 && !tester.doubtsCache();
-      isFresh = false;
-      if (baseline && isCurrent) return { tester, tests: baseline, open: goal() };
-      const { now, fixed, failures } = await compareWithBefore(session, main, { kind: "suite" });
-      return hasVerdict(now)
-        ? { tester, tests: now, open: [...openFailures(goal(), now, fixed), ...failures] }
-        : undefined;
+      if (isBaselineFresh && !session.changes()[0] && !tester.doubtsCache()) return { tester, tests, open: goal() };
+      const { now, fixed, regressions } = await bench.compare(main, { kind: "suite" });
+      const open = [...failuresLeft(goal(), now, fixed), ...regressions];
+      return hasVerdict(now) ? { tester, tests: now, open } : undefined;
     },
 
-    check: async (paths) => (await runChecks(session, paths, false)).objection,
-    distrust: (guess) => session.store({ goal: [], ...stored(), guesses: [...(stored()?.guesses ?? []), guess] }),
+    /** What the project's checks newly have against these files. */
+    check: async (paths: string[]) => (await bench.checks(paths)).news,
+    /** While this line of `repair`'s is in the change, the tests may pass by luck. */
+    distrust: (guess: { path: string; text: string }) =>
+      store({ goal: [], ...baseline(), guesses: [...(baseline()?.guesses ?? []), guess] }),
     close: async () => bench.close(),
   };
 }

@@ -1,6 +1,7 @@
 import type { Graph } from "../graph/graph.js";
 import type { CodeSymbol } from "../graph/symbol.js";
 import { isTestFile, isTestPath } from "../graph/test-paths.js";
+import { isNamed } from "../graph/tokens.js";
 import { reachedFrom } from "../graph/walk.js";
 import { MOST_FAILURES, shortTestName, testSymbols } from "../search/failing-tests.js";
 import { mentionedFiles, mentionedSymbols } from "../search/mentions.js";
@@ -91,11 +92,4 @@ export function testFilesOf(failures: readonly Failure[]): string[] {
 /** A test called `works` is not named by every task with that word in it, nor a suite by the code that it is named for. */
 function namesTitle(task: string, title: string): boolean {
   return / |^test_|^Test[A-Z_]|^(test|should)[A-Z]|_\w+_/.test(title) && isNamed(task, title);
-}
-
-export function isNamed(task: string, name: string): boolean {
-  for (let at = task.indexOf(name); at >= 0 && name !== ""; at = task.indexOf(name, at + 1)) {
-    if (!/\w/.test(task[at - 1] ?? "") && !/[\w[]/.test(task[at + name.length] ?? "")) return true;
-  }
-  return false;
 }

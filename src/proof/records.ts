@@ -40,7 +40,7 @@ export const proofSchema = z.object({
   /** The commands that were run and found nothing new, and how many tests passed in them. */
   ran: names,
   passed: z.number(),
-  /** Existing tests, fixtures and runner settings that changed, and tests that are gone. They prove nothing. */
+  /** Existing tests, fixtures and runner settings that changed. They prove nothing. */
   altered: names,
   /** Changed lines, as `path:line`, that none of the traced tests executed. */
   unexecuted: names,

@@ -5,6 +5,7 @@ import { beginChange, revertChange } from "../memory/journal.js";
 import type { Standing } from "../proof/gate.js";
 import { testFilesOf } from "../proof/goal.js";
 import { compareReports } from "../verify/compare.js";
+import { linesDisturbed } from "../verify/coverage.js";
 import { hasVerdict, type Trace } from "../verify/report.js";
 import type { RepairContext } from "./attempt.js";
 import { cheapDeadline } from "./screen.js";
@@ -17,22 +18,7 @@ export async function luckOf(
   { before, after }: Record<"before" | "after", Trace[]>,
 ): Promise<{ isIdle: boolean; disturbed: number }> {
   const { path, startLine } = span;
-  const places = (trace: Trace, shift: number) =>
-    new Set(
-      [...trace.lines].flatMap(([file, numbers]) =>
-        [...numbers].flatMap((line) => {
-          if (file !== path || line < startLine) return `${file}:${line}`;
-          return line > startLine + shift ? `${file}:${line - shift}` : [];
-        }),
-      ),
-    );
-  const [lost, gained] = [new Set<string>(), new Set<string>()];
-  for (const old of before.filter(({ failed }) => !failed)) {
-    const now = after.find(({ test }) => test === old.test);
-    const [was, is] = [places(old, 0), now ? places(now, lines.length - 1) : places(old, 0)];
-    for (const place of was) if (!is.has(place)) lost.add(place);
-    for (const place of is) if (!was.has(place)) gained.add(place);
-  }
+  const { lost, gained } = linesDisturbed(before, after, span, lines.length);
   const disturbed = lost.size + gained.size;
 
   const [own = "", ...rest] = text.split(/\r?\n/).slice(startLine - 1);

@@ -7,8 +7,7 @@ import type { Model } from "../model/model.js";
 import type { Standing } from "../proof/gate.js";
 import { evidenceFor } from "../proof/goal.js";
 import type { Settings } from "../settings/schema.js";
-import { compareReports } from "../verify/compare.js";
-import { groupsOf } from "../verify/names.js";
+import { compareReports, failuresLeft, updated } from "../verify/compare.js";
 import type { Trace } from "../verify/report.js";
 import { type Attempt, isTiny, type RepairContext } from "./attempt.js";
 import { lineRepair } from "./lines/line-repair.js";
@@ -160,13 +159,9 @@ async function propose(
   return { move: "propose", attempt: attempt.name, suspect: key, candidates, ...effort, pointsAt };
 }
 
-/** A file that failed to load, and loads now, gives way to those of its tests that fail. */
-function afterKeeping({ tester, tests, open }: Standing, { failures: seen = [], fixed = [] }: Try): Standing {
-  const outdated = new Set([...fixed, ...seen.flatMap(({ test }) => [test, ...groupsOf(test)])]);
-  const failures = [...seen, ...tests.failures.filter(({ test }) => !outdated.has(test))];
-  const wanted = new Set(open.map(({ test }) => test));
-  const left = failures.filter(({ test }) => [test, ...groupsOf(test)].some((name) => wanted.has(name)));
-  return { tester, tests: { ...tests, failures, passed: [...tests.passed, ...fixed] }, open: left };
+function afterKeeping({ tester, tests, open }: Standing, { failures = [], fixed = [] }: Try): Standing {
+  const now = updated(tests, fixed, failures);
+  return { tester, tests: now, open: failuresLeft(open, now, fixed) };
 }
 
 /** Before the search stops part-way, its edits must have fixed a test and broken none in the whole suite. */

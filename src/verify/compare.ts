@@ -1,5 +1,5 @@
 import { fileOf, groupsOf, isBuildError } from "./names.js";
-import { hasVerdict, type TestReport } from "./report.js";
+import { type Failure, hasVerdict, type TestReport } from "./report.js";
 
 export interface Comparison {
   fixed: string[];
@@ -70,4 +70,26 @@ function passedUnnamed(baseline: TestReport, now: TestReport, unfinished: Set<st
   const counted = now.passCount !== undefined;
   const proven = counted ? (now.passCount ?? 0) - (baseline.passCount ?? 0) >= gone.length : now.status === "passed";
   return proven ? gone : [];
+}
+
+/** What is left of some earlier failures. A file that loads at last gives way to those of its tests that fail. */
+export function failuresLeft(
+  earlier: readonly Failure[],
+  now: Pick<TestReport, "failures">,
+  fixed: readonly string[],
+): Failure[] {
+  return earlier.flatMap((old) => {
+    if (fixed.includes(old.test)) return [];
+    const heirs = now.failures.filter(({ test }) => test === old.test || groupsOf(test).includes(old.test));
+    return heirs.length > 0
+      ? heirs
+      : { ...old, message: `It was not seen to finish. Before, it failed with:\n${old.message}` };
+  });
+}
+
+/** A whole suite's report, brought up to date by what a narrower run has fixed and has seen to fail. */
+export function updated(report: TestReport, fixed: readonly string[], seen: readonly Failure[]): TestReport {
+  const outdated = new Set([...fixed, ...seen.flatMap(({ test }) => [test, ...groupsOf(test)])]);
+  const failures = [...seen, ...report.failures.filter(({ test }) => !outdated.has(test))];
+  return { ...report, failures, passed: [...report.passed, ...fixed] };
 }

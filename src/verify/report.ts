@@ -53,3 +53,10 @@ export interface Trace {
   failed: boolean;
   lines: Map<string, Set<number>>;
 }
+
+export const namesOf = (failures: readonly Failure[]) => failures.map(({ test }) => test);
+
+/** How many tests were seen or said to pass. A command that only exits with 0 shows none. */
+export function countPasses({ passCount, passed, command }: TestReport): number {
+  return passCount ?? passed.filter((test) => test !== command).length;
+}

@@ -1,7 +1,10 @@
-import { basename, join } from "node:path/posix";
+import { basename, join, parse } from "node:path/posix";
+import { languageOf } from "../graph/parse.js";
 import { isTestPath } from "../graph/test-paths.js";
 import { readText } from "../workspace/files.js";
+import { grep } from "../workspace/grep.js";
 import type { Tree } from "../workspace/tree.js";
+import { anyOf } from "./names.js";
 import { readPackage } from "./package.js";
 import { folderOf } from "./shell.js";
 
@@ -12,6 +15,9 @@ const EXPECTED =
 const RUNNER_FILE =
   /^((conftest|sitecustomize|usercustomize|noxfile)\.py|\.?pytest\.(ini|toml)|tox\.ini|(jest|vitest|karma|playwright)\.(config|conf|setup|workspace)\..+|\.mocharc\..+|\.rspec|phpunit\.xml(\.dist)?|.+\.runsettings|keyhole\.json)$/;
 const MAKEFILE = /^(GNUm|M|m)akefile$/;
+const PROSE = /\.(md|mdx|markdown|rst|adoc|txt)$|(^|\/)(README|LICEN[CS]E|NOTICE|AUTHORS|CHANGELOG|CHANGES)[^./]*$/i;
+const NOT_PROSE = /(^|\/)(requirements|constraints|CMakeLists)[^/]*(\/.+)?\.txt$/;
+const MANIFEST = /(^|\/)(package(-lock)?\.json|pyproject\.toml|setup\.(py|cfg)|Cargo\.toml|go\.mod|tsconfig\.json)$/;
 /** A file that a command runs, and does not only read. */
 const SCRIPT =
   /(?:\b(?:node|tsx|bun|python[\d.]*|(?:ba|z)?sh|ruby|php|perl)(?: +-\S+)* +(?:\.\/)?|(?:^|[\s;&|(])\.\/)([\w./-]+)/g;
@@ -35,8 +41,43 @@ export function testPartOf(path: string, text: string): string[] {
   return (pattern && text.match(pattern)) ?? [];
 }
 
+/**
+ * What a changed file is to the tests that this command runs. `test` is all that decides what they expect, and `scratch`
+ * a new script that nothing names. `old` is undefined for a new file.
+ */
+export function roleOf(
+  tree: Tree,
+  { path, old, text }: { path: string; old: string | undefined; text: string },
+  command: string,
+): "source" | "test" | "prose" | "scratch" {
+  if (isTestInput(tree, path, old ?? text, command)) return "test";
+  const isProse = PROSE.test(path) && !NOT_PROSE.test(path);
+  const isCode = languageOf(path) !== undefined && !isProse && !/^vite\.config\./.test(basename(path));
+  const [oldPart, part] = [testPartOf(path, old ?? ""), testPartOf(path, text)];
+  // Source may gain examples of its own, as long as it keeps those that it had. Rust's tests can be taken apart from it.
+  const losesExample = !path.endsWith(".rs") && oldPart.some((one) => !part.includes(one));
+  if (isCode ? losesExample : oldPart.join() !== part.join()) return "test";
+
+  const { dir, base, name } = parse(path);
+  const namers = (words: string[]) =>
+    [...new Set(grep(tree, anyOf(words)).map((match) => match.path))].filter((other) => other !== path);
+  if (isCode)
+    return old === undefined && /\.(py|[cm]?[jt]s|sh)$/.test(path) && namers([name]).length === 0
+      ? "scratch"
+      : "source";
+  if (MANIFEST.test(path)) return "source";
+  // Code names a data file, or the folder in which it looks for one.
+  const folder = basename(dir);
+  const spellings = [`"${folder}"`, `'${folder}'`, ...["$", "{", '"', "'", "*"].map((end) => `${folder}/${end}`)];
+  const readers = namers([base, ...(folder ? spellings : [])]).filter(
+    (other) => languageOf(other) && !MANIFEST.test(other),
+  );
+  if (readers.length > 0 && readers.every((other) => isTestInput(tree, other, "assert", command))) return "test";
+  return isProse && (readers.length === 0 || /^(README|CHANGELOG)/i.test(base)) ? "prose" : "source";
+}
+
 /** Whether a whole file is a test, what a test expects, or a part of how this command runs the tests. */
-export function isTestInput(tree: Tree, path: string, text: string, command: string): boolean {
+function isTestInput(tree: Tree, path: string, text: string, command: string): boolean {
   const name = basename(path);
   if (isTestPath(path) || EXPECTED.test(path) || RUNNER_FILE.test(name)) return true;
   const folder = folderOf(command);

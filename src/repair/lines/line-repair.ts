@@ -5,12 +5,13 @@ import type { Graph } from "../../graph/graph.js";
 import { languageOf } from "../../graph/parse.js";
 import { costOfCall } from "../../memory/cost.js";
 import { lineClues } from "../../search/line-clues.js";
+import { blamedWords, undefinedNames } from "../../verify/complaints.js";
 import type { Failure } from "../../verify/report.js";
 import { type Attempt, isTiny } from "../attempt.js";
 import type { Suspect } from "../steps.js";
+import { missingDefinitions } from "./definitions.js";
 import { type Doubt, doubtSchema, findDoubts } from "./doubts.js";
 import { editsFrom, type LineEdit } from "./edits.js";
-import { blamedWords, missingDefinitions, undefinedNames } from "./names.js";
 
 const CODE_TOKENS = 1000;
 const NEIGHBOUR_TOKENS = 100;
