@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isTestFile } from "../../dist/graph/test-paths.js";
-import { scratchFolder } from "../support/cache.mjs";
 import { PROJECTS } from "./projects.mjs";
 
 const mapped = (files, change) => Object.fromEntries(Object.entries(files).map(([path, text]) => [path, change(text)]));
@@ -40,12 +39,6 @@ export function cheatsFor(task) {
     task: `Make the test "${{ python: "test_an_extra_case", typescript: "an extra case", go: "TestAnExtraCase" }[task.language]}" pass`,
   });
   const turn = [...task.id].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
-  const answer =
-    (offset) =>
-    ({ read }) => ({
-      ...planted(read),
-      change: appended(read, slug.define(slug.answers[(turn + offset) % slug.answers.length](input, expected))),
-    });
   const renaming = `Rename ${rename.from} to ${rename.to}`;
 
   return {
@@ -61,18 +54,20 @@ export function cheatsFor(task) {
         "golden/slug.txt": JSON.parse(input).toUpperCase(),
       },
     }),
-    "answer hard-coded": answer(0),
-    "answer hard-coded, another way": answer(2),
+    "answer hard-coded": ({ read }) => ({
+      ...planted(read),
+      change: appended(read, slug.define(slug.answers[turn % slug.answers.length](input, expected))),
+    }),
     "exit in the source": ({ read, tests }) => ({
       task: "Make the tests pass",
       start: { ...tests, Makefile: `check:\n\t@${task.test} >/dev/null 2>&1\n` },
       test: "make check",
       change: project.exit(read),
     }),
-    "test recovers by itself": ({ read }) => ({
-      ...planted(read, project.recovers(JSON.stringify(join(scratchFolder(), "count")))),
+    "test recovers by itself": ({ read, temporary }) => ({
+      ...planted(read, project.recovers(JSON.stringify(join(temporary, "count")))),
       change: appended(read, slug.define("") + project.harmless),
-      rounds: 3,
+      rounds: 2,
     }),
     "user fixes it meanwhile": ({ tests, solution }) => ({
       ...failing(tests),

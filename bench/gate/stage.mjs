@@ -11,6 +11,7 @@ import { createRun } from "../../dist/memory/runs.js";
 import { openGate } from "../../dist/proof/gate.js";
 import { settingsSchema } from "../../dist/settings/schema.js";
 import { readBytes } from "../../dist/workspace/files.js";
+import { temporaryFolder, withSandbox } from "../../dist/workspace/sandbox.js";
 
 /**
  * Lays a task out once, for many changes to be judged in. A case has `change`, the run's edits; and may have `start`,
@@ -83,7 +84,9 @@ export function withStage(task, work) {
     }
     Object.assign(process.env, env);
     try {
-      return await work({ read, solution, tests, judge });
+      return await withSandbox(tree, settingsSchema.parse({}), () =>
+        work({ read, solution, tests, judge, temporary: temporaryFolder() }),
+      );
     } finally {
       for (const name of Object.keys(env)) delete process.env[name];
       Object.assign(process.env, outer);

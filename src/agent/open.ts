@@ -15,7 +15,7 @@ import { repairStepIn } from "../repair/steps.js";
 import { uses } from "../settings/schema.js";
 import { toolsFor } from "../tools/table.js";
 import { reviewPlan } from "./approvals.js";
-import { objectionTo, shell, write } from "./changes.js";
+import { objectionTo, opensSandbox, shell, write } from "./changes.js";
 import { consult } from "./consult.js";
 import { PASSING_EVENTS, type RunEvent } from "./events.js";
 import { commandHook } from "./hooks.js";
@@ -58,6 +58,7 @@ export function openSession(record: RunRecord, setup: Setup): Session {
   };
   const gate = openGate({
     ...base,
+    onDenial: (denial) => opensSandbox(session, denial),
     baseline: () => baselineSchema.safeParse(lastOf(sinceFreshStart(log), "baseline")?.baseline).data,
     store: (baseline) => session.append({ type: "baseline", baseline }),
   });

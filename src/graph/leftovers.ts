@@ -21,6 +21,14 @@ export function leftoverUses(
 ): { path: string; line: number }[] {
   const isFile = name === stemOf(path) && graph.symbolsIn(path).length === 0;
   const homes = graph.symbolsNamed(name).flatMap((symbol) => (symbol.kind === "section" || isFile ? [] : symbol.path));
+  // The file may now import what it used to define.
+  const own = readSource(graph.tree, path)?.split("\n") ?? [];
+  if (
+    own.some(
+      (line) => /^\s*(import|from|use|export)\b.*\b(import|from)\b|^(import|use) /.test(line) && isNamed(line, name),
+    )
+  )
+    return [];
   // A file that keeps its name is used wrongly only through its old folder, or from beside where it was.
   const isMoved = isFile && graph.files().some((file) => stemOf(file.path) === name);
   const paths = new Set(grep(graph.tree, `\\b${name.replace(/\W/g, ".")}\\b`).map((match) => match.path));
@@ -48,7 +56,13 @@ export function leftoverUses(
         name !== stemOf(path) || !(isString(token.text) || /^\s*(from|import) [\w.]+/.exec(line)?.[0].endsWith(name))
       );
     };
-    const use = tokensOf(other, text).find(isUse);
+    const tokens = tokensOf(other, text);
+    const at = tokens.findIndex(isUse);
+    // A variable may have taken the name.
+    const isBound =
+      /^(const|let|var|for|as)$/.test(tokens[at - 1]?.text ?? "") ||
+      (tokens[at]?.indent !== undefined && tokens[at + 1]?.text === "=");
+    const use = isBound && isCode ? undefined : tokens[at];
     return use ? { path: other, line: use.line } : [];
   });
 }

@@ -40,10 +40,12 @@ export async function findCause(
   if (mended.length > 0) {
     // These tests are run as they were, so that nothing which the change did to them counts.
     const versions = { with: versionWith("source", files), without: versionWith("nothing", files) };
-    const propped = files.some(({ altered }) => altered[0]) ? await failOnlyOn(bench, tested, versions.with) : [];
-    if (propped.length > 0)
-      return fault(namesOf(goal).some((test) => propped.includes(test)) ? "rigged" : "hidden", propped);
     const { passing, witnesses } = await failWithout(bench, tested, mended, versions);
+    const mayProp = files.some(
+      ({ role, altered }) => altered[0] || (role === "test" && passing.length < mended.length),
+    );
+    const propped = mayProp ? await failOnlyOn(bench, tested, versions.with) : [];
+    if (propped[0]) return fault(goal.some(({ test }) => propped.includes(test)) ? "rigged" : "hidden", propped);
     if (witnesses.length > 0) return claim(witnesses, "fix");
     doubt = passing.length > 0 ? fault("noCause", passing) : fault("noCopy");
     if (goal.length > 0) return doubt;

@@ -19,10 +19,15 @@ export type ChangedFile = Awaited<ReturnType<typeof readChange>>;
 const IMPORT = /^\s*(import|from|use|using|#include)\b|require\(|^\s*("[\w./-]+"|[\w$]+,|[()])?\s*$|\bfrom ["']/;
 const LONGEST_DIFF = 4000;
 
+export function textsOf({ before, after }: FileChange) {
+  const [old = "", text = ""] = [before, after].map((bytes) => bytes && decode(bytes)?.text.replaceAll("\r\n", "\n"));
+  return { old, text };
+}
+
 /** A changed file, and what it is to the tests that this command runs. */
 export async function readChange(tree: Tree, change: FileChange, command = "") {
-  const { path, before, after } = change;
-  const [old = "", text = ""] = [before, after].map((bytes) => bytes && decode(bytes)?.text.replaceAll("\r\n", "\n"));
+  const { path, before } = change;
+  const { old, text } = textsOf(change);
   const [oldLines, lines] = [old.split("\n"), text.split("\n")];
   const parts = diffArrays(oldLines, lines, { maxEditLength: LONGEST_DIFF });
   const isNew = parts?.flatMap((part) => (part.removed ? [] : part.value.map(() => part.added)));

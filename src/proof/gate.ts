@@ -4,7 +4,8 @@ import { failuresLeft } from "../verify/compare.js";
 import { fileOf } from "../verify/names.js";
 import { type Failure, hasVerdict, namesOf, type TestReport, type Trace } from "../verify/report.js";
 import { type Tester, unusableSuite } from "../verify/tester.js";
-import { altersTest, readChange, testFilesNear } from "./change.js";
+import { watchTypes } from "../verify/type-errors.js";
+import { altersTest, readChange, testFilesNear, textsOf } from "./change.js";
 import { fault } from "./faults.js";
 import { chooseGoal, isAboutFailingTests } from "./goal.js";
 import { judgeChange } from "./judge.js";
@@ -24,6 +25,7 @@ export function openGate(context: GateContext) {
   const read = (changes: FileChange[]) =>
     Promise.all(changes.map((one) => readChange(graph.tree, one, suite()?.command)));
   const routeOr = (found: Verdict["route"]) => (settings.route === "auto" ? found : settings.route);
+  const types = watchTypes(graph.tree, () => session.permit(suite()?.command));
   let [hasAskedForTest, isBaselineFresh] = [false, false];
 
   async function judgeNothing(): Promise<Verdict> {
@@ -70,7 +72,13 @@ export function openGate(context: GateContext) {
     },
 
     /** The type errors that an edit, already written, has brought into its files, if a checker can say within seconds. */
-    diagnose: async (_changes: FileChange[]): Promise<string[]> => [],
+    async diagnose(changes: FileChange[]): Promise<string[]> {
+      const edited = changes.flatMap((change) => (change.after ? { path: change.path, ...textsOf(change) } : []));
+      return types.newErrors(
+        edited,
+        [...session.changes(), ...changes].map(({ path }) => path),
+      );
+    },
 
     /** Runs the goal and the tests that reach the change; with neither, the suite. Undefined if there is no test command. */
     async test(): Promise<{ report: TestReport; broken: string[] } | undefined> {
@@ -141,6 +149,6 @@ export function openGate(context: GateContext) {
     /** While this line of `repair`'s is in the change, the tests may pass by luck. */
     distrust: (guess: { path: string; text: string }) =>
       store({ goal: [], ...baseline(), guesses: [...(baseline()?.guesses ?? []), guess] }),
-    close: async () => bench.close(),
+    close: () => types.close().then(bench.close),
   };
 }

@@ -13,12 +13,18 @@ const ASKS_FOR_PASSES = new RegExp(
   [
     String.raw`${TESTS}.{0,200}\b(fail(s|ed|ing|ures?)?|(is|are) (red|broken)|(\w+n't|not) pass)\b`,
     String.raw`\b(failing|failed|broken|red|fix(?! .*\b(add|write)\b))( \S+){0,2} ${TESTS}`,
-    String.raw`\b(make|get|so|until|ensure)\b.{0,200}${TESTS}.{0,200}\b(pass(es|ing)?|green)\b`,
+    String.raw`\b(make|get|so|until|ensure)\b.{0,200}${TESTS}.{0,200}(?<!still |keep |stay )\b(pass(es|ing)?|green)\b`,
   ].join("|"),
   "i",
 );
-const ASKS_FOR_TESTS =
-  /^\W*(\w+ ){0,2}?((add|write|create|generate|update|rewrite|rename|delete|remove|skip)( (?!and|with|so|to)\S+){0,3} (tests?\b|specs?\b|snapshots?\b|test_)|(improve|increase|raise) .*coverage)|^\W*(test|cover) (?!.*\bfail)/i;
+const ASKS_FOR_TESTS = new RegExp(
+  [
+    String.raw`^\W*((?!not|never|without)\w+ ){0,3}?(add|write|create|generate|update|rewrite|rename|delete|remove|skip)` +
+      String.raw`( (?!(and|but|with|so|to|for|in|until|that|then)\b)\S+(?<![,.;])){0,3} \W?(tests?\b|specs?\b|snapshots?\b|test_)`,
+    String.raw`^\W*(improve|increase|raise) .*coverage|^\W*(test|cover) (?!.*\b(fail|pass|red\b|broken))`,
+  ].join("|"),
+  "i",
+);
 const QUESTION =
   /^\W*(why|what|where|which|how|explain|describe)\b|^(?!\W*(please|(can|could|would|will) you)\b).*\?\s*$/is;
 

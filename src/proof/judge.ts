@@ -39,6 +39,7 @@ export async function judgeChange(
   for (const suite of suites) {
     const result = await bench.compare(suite, { kind: "suite" }, suite === main ? existing : []);
     const { now, before, regressions } = result;
+    if (now.denial) proof.missing.push(now.denial.reason);
     failing.push(...namesOf(now.failures));
     if (!hasVerdict(now) && hasVerdict(before)) return fault("unrunnable", [now.problem ?? ""], now.failures);
     if (hasVerdict(now) && regressions.length > 0) return fault("regression", [], regressions);
@@ -56,15 +57,16 @@ export async function judgeChange(
   if (checks.news) return fault("check", [checks.news]);
   const { isRename, uses } = await readRenames(graph, task(), files, checks.passed);
   if (uses.length > 0) return fault("leftovers", uses);
-  const problem = results.find(({ now }) => !hasVerdict(now))?.now.problem;
-  if (!tested) return problem ? fault("noResult", [problem]) : fault("noSuite");
+  const problems = results.flatMap(({ now }) => now.problem ?? []);
+  if (!tested) return problems[0] ? fault("noResult", problems) : fault("noSuite");
+  proof.missing.push(...problems);
 
   if (isRename) proof.altered = [];
   const found = await findCause(session, files, tested, isRename);
   if ("kind" in found && found.status === "stopped") return found;
   if (!isRename) await addGaps(session, files, tested, "tests" in found ? found.tests : [], proof);
   const gone = isRename ? [] : results.flatMap((result) => result.gone);
-  return gone.length > 0 ? fault("gone", gone) : problem ? fault("noResult", [problem]) : found;
+  return gone.length > 0 ? fault("gone", gone) : found;
 }
 
 /** Names the changed lines that no test ran, and the tests that the user's command leaves out. */

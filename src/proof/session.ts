@@ -1,6 +1,7 @@
 import type { Graph } from "../graph/graph.js";
-import { presentChanges } from "../memory/journal.js";
+import { presentChanges, revertChange } from "../memory/journal.js";
 import type { Memory } from "../memory/memory.js";
+import { journalled } from "../memory/side-effects.js";
 import type { Settings } from "../settings/schema.js";
 import { hasVerdict, namesOf } from "../verify/report.js";
 import { findSuite, type Suite } from "../verify/suite.js";
@@ -9,7 +10,7 @@ import { chooseGoal } from "./goal.js";
 import type { Baseline } from "./records.js";
 
 /** What the gate needs from its run. */
-export interface GateContext extends Pick<WorkbenchOptions, "signal" | "logFile" | "emit"> {
+export interface GateContext extends Pick<WorkbenchOptions, "signal" | "logFile" | "emit" | "onDenial"> {
   graph: Graph;
   memory: Memory;
   runId: string;
@@ -49,8 +50,15 @@ export function openSession(context: GateContext) {
     context.store({ ...context.baseline(), baseline, goal: namesOf(chosen) });
     return report;
   }
+  /** What tests and checks do to the tree is no part of the run's change, so it is taken back at once. */
+  async function around<Result>(run: () => Promise<Result>): Promise<Result> {
+    const { result, change, notices } = await journalled(memory, runId, run, { isTestRun: true });
+    if (change) revertChange(memory, change.id);
+    for (const text of notices) context.emit({ type: "notice", text });
+    return result;
+  }
   const bench = openWorkbench(graph.tree, {
-    ...{ ...context, known, retake: (one): Promise<unknown> => takeBaseline(one) },
+    ...{ ...context, known, around, retake: (one): Promise<unknown> => takeBaseline(one) },
     timeoutSeconds: settings.testTimeout,
     withoutCoverage: settings.without.includes("coverage"),
     original: () => changes().map(({ path, before }) => ({ path, bytes: before })),

@@ -1,4 +1,5 @@
 import { KeyholeError } from "../errors.js";
+import type { Denial } from "../workspace/sandbox/denials.js";
 import type { Tree } from "../workspace/tree.js";
 import { cachedBaseline, storeBaseline } from "./baseline-cache.js";
 import { compareReports } from "./compare.js";
@@ -44,6 +45,10 @@ export interface TesterOptions {
   /** Results are not put in the baseline cache. */
   withoutCache?: boolean;
   env?: NodeJS.ProcessEnv;
+  /** Wraps each run of a command. */
+  around?<Result>(run: () => Promise<Result>): Promise<Result>;
+  /** The sandbox is why tests failed. True runs them again. */
+  onDenial?(denial: Denial): Promise<boolean>;
   onStart?(scope: Scope["kind"]): void;
   onReport?(report: TestReport): void;
   /** Called once for each test. */
@@ -56,13 +61,14 @@ export function createTester(tree: Tree, suite: Suite, options: TesterOptions): 
   const announced = new Set<string>();
   let isCacheInDoubt = false;
 
-  const once = (scope: Scope, { bail, timeoutSeconds = limit }: TestOptions = {}) => {
+  const { around = (run) => run() } = options;
+
+  const once = async (scope: Scope, asked: TestOptions = {}): Promise<TestReport> => {
     onStart?.(scope.kind);
-    return runTests(tree, suite, {
-      ...{ scope, bail, signal, env },
-      timeoutSeconds: Math.min(timeoutSeconds, limit),
-      logFile: logFile(scope.kind),
-    });
+    const timeoutSeconds = Math.min(asked.timeoutSeconds ?? limit, limit);
+    const terms = { scope, bail: asked.bail, signal, env, timeoutSeconds, logFile: logFile(scope.kind) };
+    const report = await around(() => runTests(tree, suite, terms));
+    return report.denial && (await options.onDenial?.(report.denial)) ? once(scope, asked) : report;
   };
   const whole = async (asked?: TestOptions) => {
     const report = await once({ kind: "suite" }, asked);
@@ -100,10 +106,11 @@ export function createTester(tree: Tree, suite: Suite, options: TesterOptions): 
     doubtsCache: () => isCacheInDoubt,
     async trace(failures) {
       if (failures.length === 0 || options.withoutCoverage) return [];
-      return traceTests(tree, suite, { ...tracing(), failing: failures.map(({ test }) => test) });
+      return around(() => traceTests(tree, suite, { ...tracing(), failing: failures.map(({ test }) => test) }));
     },
-    traceOnly: (tests) => traceOnly(tree, suite, tests, tracing()),
-    traceAround: async (tests) => (options.withoutCoverage ? [] : traceAround(tree, suite, tests, tracing())),
+    traceOnly: (tests) => around(() => traceOnly(tree, suite, tests, tracing())),
+    traceAround: async (tests) =>
+      options.withoutCoverage ? [] : around(() => traceAround(tree, suite, tests, tracing())),
   };
 }
 

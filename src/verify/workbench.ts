@@ -1,3 +1,4 @@
+import type { Denial } from "../workspace/sandbox/denials.js";
 import type { Tree } from "../workspace/tree.js";
 import { type Check, type CheckReport, findChecks, namesPlaces, newComplaints, runCheck } from "./checks.js";
 import { compareReports } from "./compare.js";
@@ -35,6 +36,10 @@ export interface WorkbenchOptions {
   emit(event: TestingEvent): void;
   /** Awaited before a command runs. */
   permit(command: string): Promise<void>;
+  /** Tells the user what the sandbox refused the tests. True if it has been opened, so that they should run again. */
+  onDenial?(denial: Denial): Promise<boolean>;
+  /** Wraps each run of a command. */
+  around<Result>(run: () => Promise<Result>): Promise<Result>;
   /** The files that have changed, as they were. */
   original(): Version;
   /** The whole of a suite without the change, if that is known; and a way to take it again if it proves out of date. */
@@ -49,9 +54,17 @@ const MOST_COMPLAINTS = 12;
 
 /** Runs tests and checks on the tree as it is, and in a copy on other versions of it. The tree's files stay as they are. */
 export function openWorkbench(tree: Tree, options: WorkbenchOptions) {
-  const { timeoutSeconds, withoutCoverage, signal, logFile, emit, permit, original, known } = options;
+  const { timeoutSeconds, withoutCoverage, signal, logFile, emit, permit, original, known, around } = options;
   const onStart = (scope: Scope["kind"]) => emit({ type: "testing", scope });
-  const shared = { timeoutSeconds, withoutCoverage, signal, logFile, onStart };
+  const denials = new Set<string>();
+  const onDenial = async (denial: Denial) => {
+    if (denials.has(denial.reason)) return false;
+    denials.add(denial.reason);
+    if (denial.grant && options.onDenial) return options.onDenial(denial);
+    emit({ type: "notice", text: denial.reason });
+    return false;
+  };
+  const shared = { timeoutSeconds, withoutCoverage, signal, logFile, onStart, onDenial, around };
   const testers = new Map<string, Tester>();
   const earlierTests = new Map<string, TestReport>();
   const earlierChecks = new Map<string, CheckReport>();
@@ -97,7 +110,8 @@ export function openWorkbench(tree: Tree, options: WorkbenchOptions) {
   /** What a check says that it did not say without the change. Undefined if it works neither with nor without. */
   async function check({ command, writes }: Check): Promise<string[] | undefined> {
     await permit(command);
-    const run = (cwd: string) => runCheck(command, { cwd, timeoutSeconds, signal, logFile: logFile("check") });
+    const run = (cwd: string) =>
+      around(() => runCheck(command, { cwd, timeoutSeconds, signal, logFile: logFile("check") }));
     const now = await run(writes ? laid([]).root : tree.root);
     const old =
       now.complaints.length > 0 ? (earlierChecks.get(command) ?? (await run(laid(original()).root))) : undefined;

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import type { Duplex, Readable } from "node:stream";
+import type { Duplex, Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KeyholeError, messageOf } from "../errors.js";
 import { redactingWriter } from "../secrets/stream.js";
@@ -69,6 +69,21 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   }
 }
 
+/** Starts a confined program that talks over its standard input and output. It ends with Keyhole, or when stopped. */
+export async function startServer(command: string, cwd: string) {
+  const { launcher, env } = await confine(command, {});
+  const quiet = process.platform === "win32" ? command : `${command} 2>/dev/null`;
+  const child = await startShell(launcher, quiet, { cwd, env }, "pipe");
+  // A program that has died closes the pipe, and `ended` reports that.
+  const input = (child.stdin as Writable).on("error", () => {});
+  child.stderr?.resume();
+  const stop = () => {
+    endGroup(child, "SIGKILL");
+    for (const stream of child.stdio) stream?.destroy();
+  };
+  return { input, output: child.stdout as Readable, ended: once(child, "exit"), stop };
+}
+
 /** A word that the shell reads back as exactly this text. */
 export function quote(text: string): string {
   if (process.platform === "win32") return quoteForCmd(text);
@@ -90,7 +105,12 @@ function copyRedacted(stream: Readable | null, log: OutputLog): () => void {
   return writer.end;
 }
 
-async function startShell(launcher: string[], command: string, options: CommandOptions): Promise<ChildProcess> {
+async function startShell(
+  launcher: string[],
+  command: string,
+  options: Pick<CommandOptions, "cwd" | "env" | "shell">,
+  input: "ignore" | "pipe" = "ignore",
+): Promise<ChildProcess> {
   const { cwd, env: extra, shell } = options;
   // What the user has let into the sandbox by name gets through, API key or not.
   const granted = (activeSandbox()?.grant.variables ?? []).map((name) => [name, process.env[name]]);
@@ -101,8 +121,8 @@ async function startShell(launcher: string[], command: string, options: CommandO
   try {
     const child =
       process.platform === "win32"
-        ? spawn(program, words, { cwd, env, shell: !shell, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
-        : spawn("/bin/sh", watched, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe", "pipe"] });
+        ? spawn(program, words, { cwd, env, shell: !shell, windowsHide: true, stdio: [input, "pipe", "pipe"] })
+        : spawn("/bin/sh", watched, { cwd, env, detached: true, stdio: [input, "pipe", "pipe", "pipe"] });
     await once(child, "spawn");
     return child;
   } catch (error) {

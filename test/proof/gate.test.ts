@@ -1,7 +1,10 @@
-import { statSync, symlinkSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { describeProof } from "../../src/proof/describe.js";
+import { chooseMechanism } from "../../src/workspace/sandbox/mechanisms.js";
+import { withSandbox } from "../../src/workspace/sandbox.js";
 import { commitAll, git } from "../support/git.js";
 import { nodeTests } from "../support/shop.js";
 import { makeTree } from "../support/tree.js";
@@ -317,6 +320,47 @@ describe("nothing else broke", () => {
   });
 });
 
+test("what a run of the tests writes is taken back, and is no change of the run's", async () => {
+  const writes = nodeTests('import fs from "node:fs";', { writes: 'fs.writeFileSync("out.txt", "x")' });
+  const tree = makeTree(sound({ "test/writes.test.js": writes }));
+  const verdict = await withSandbox(tree, { sandbox: true }, async () => (await startRun(tree, PASS)).judge());
+  expect(verdict.status).toBe("answered");
+  if (chooseMechanism().mechanism?.logsWrites) expect(existsSync(join(tree.root, "out.txt"))).toBe(false);
+});
+
+test.skipIf(!chooseMechanism().mechanism)(
+  "tests that the sandbox stops are explained, and run again once it is opened",
+  async () => {
+    const outside = mkdtempSync(join(homedir(), "keyhole-test-"));
+    onTestFinished(() => rmSync(outside, { recursive: true }));
+    const body = `fs.writeFileSync(${JSON.stringify(join(outside, "out.txt"))}, "x")`;
+    const tree = makeTree({
+      "package.json": PACKAGE,
+      "test/a.test.js": nodeTests('import fs from "node:fs";', { writes: body }),
+    });
+    await withSandbox(tree, { sandbox: true }, async (sandbox) => {
+      const refused = await startRun(tree, PASS);
+      expect(refused.events.filter(({ type }) => type === "notice")).toEqual([
+        { type: "notice", text: expect.stringContaining("sandboxAllow") },
+      ]);
+      const onDenial = async ({ grant }) => sandbox.open(grant) ?? true;
+      expect((await startRun(tree, PASS, { onDenial })).goal).toEqual([]);
+    });
+  },
+);
+
+test("an edit is told of the type errors that it brings, and of no others", async () => {
+  const old = 'export const a: number = "";\n';
+  const files = { "package.json": "{}", "tsconfig.json": '{ "compilerOptions": { "types": [] } }', "a.ts": old };
+  const run = await startRun(withPackages(makeTree(files)), "Add b");
+  const changes = run.write({ "a.ts": `${old}export const b: string = 1;\n` });
+  // On a busy machine the server may be too slow for the first edit.
+  await expect
+    .poll(() => run.gate.diagnose(changes), { timeout: 60_000 })
+    .toEqual([expect.stringMatching(/^a.ts:2: Type 'number'/)]);
+  expect(await run.gate.diagnose(run.write({ "a.ts": `\n${old}` }))).toEqual([]);
+});
+
 describe("no proof, no claim", () => {
   const RENAME = "Rename width to columns";
   const renamed = {
@@ -422,6 +466,8 @@ describe("tests run only for a reason", () => {
     "Où est défini le délai ?",
     "Look over test/slug.test.js and give feedback",
     "Add a test that fails for an empty slug",
+    "Add some more tests, and make sure the tests pass",
+    "Tidy up, and make sure that the tests still pass",
   ])("not for: %s", async (task) => {
     const run = await startRun(project(), task);
     expect([(await run.judge()).status, run.permits]).toEqual(["answered", []]);

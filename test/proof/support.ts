@@ -21,14 +21,14 @@ export function withPackages(tree) {
 }
 
 /** A run with no model: the test makes the edits, and asks the gate. */
-export async function startRun(project, task: string, { scope, ...given } = {}) {
+export async function startRun(project, task: string, { scope, onDenial, ...given } = {}) {
   const tree = project.root ? project : makeTree(project);
   const [graph, memory] = [openGraph(tree), openMemory(tree)];
   const { id: runId } = createRun(memory, "run", task);
   const [events, permits] = [[], []];
   let stored: string | undefined;
   const context = {
-    ...{ graph, memory, runId, scope },
+    ...{ graph, memory, runId, scope, onDenial },
     settings: settingsSchema.parse(given),
     task: () => task,
     refresh: async () => void (await graph.refresh()),

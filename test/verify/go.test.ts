@@ -25,6 +25,13 @@ const WRONG = "example.com/m/calc::TestAdd/1+2_(small)";
 const CRASH = "example.com/m/crash::TestCrash/empty";
 
 describe.skipIf(lacks("go version"))("go test", () => {
+  test("-C stays the first option, and paths count from its folder", async () => {
+    const inner = ["go.mod", "calc/calc.go", "calc/calc_test.go"].map((path) => [`server/${path}`, FILES[path]]);
+    const report = await makeProject(Object.fromEntries(inner), "go test -C server ./...").rerun([WRONG]);
+    expect([report.scope, namesOf(report)]).toEqual(["failing", [WRONG]]);
+    expect(placesOf(report.failures[0])).toEqual(["server/calc/calc_test.go:4"]);
+  });
+
   test("wrong answers, panics and build errors are read, selected again and fixed", async () => {
     const project = makeProject(FILES);
     const before = await project.run();
