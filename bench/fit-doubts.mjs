@@ -1,11 +1,11 @@
 // Fits the weights by which line repair orders its doubts. bench/README.md has the method.
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { DOUBT_WEIGHTS } from "../dist/agent/harness-led/attempts/doubt-weights.js";
-import { measureDoubts } from "../dist/agent/harness-led/attempts/doubts.js";
-import { editsFrom } from "../dist/agent/harness-led/attempts/line-edits.js";
 import { fit } from "../dist/lab/ranker/fit.js";
 import { readTasks } from "../dist/lab/tasks/read.js";
+import { DOUBT_WEIGHTS } from "../dist/repair/lines/doubt-weights.js";
+import { measureDoubts } from "../dist/repair/lines/doubts.js";
+import { editsFrom } from "../dist/repair/lines/edits.js";
 import { PRIOR } from "./doubts/prior.mjs";
 import { readingsOf } from "./doubts/readings.mjs";
 import { rememberingScorer } from "./doubts/scorer.mjs";

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { blamedWords } from "../../dist/agent/harness-led/attempts/complaints.js";
-import { lineView } from "../../dist/agent/harness-led/attempts/line-view.js";
-import { asSuspects } from "../../dist/agent/harness-led/suspects.js";
 import { visitCases } from "../../dist/lab/retention/cases.js";
 import { withCopy } from "../../dist/lab/tasks/lay-out.js";
 import { chooseGoal } from "../../dist/proof/goal.js";
+import { lineView } from "../../dist/repair/lines/line-repair.js";
+import { asSuspects } from "../../dist/repair/suspects.js";
 import { lineClues } from "../../dist/search/line-clues.js";
+import { blamedWords } from "../../dist/verify/complaints.js";
 import { readLines } from "../../dist/workspace/files.js";
 
 const WINDOW = 4096;

@@ -144,8 +144,16 @@ export function openGate(context: GateContext) {
       return hasVerdict(now) ? { tester, tests: now, open } : undefined;
     },
 
-    /** What the project's checks newly have against these files. */
-    check: async (paths: string[]) => (await bench.checks(paths)).news,
+    /** What the project's checks newly have against an edit that is on trial. */
+    async check(changes: FileChange[]): Promise<string | undefined> {
+      const onTrial = changes.map(({ path, before }) => ({ path, bytes: before }));
+      return (
+        await bench.checks(
+          onTrial.map(({ path }) => path),
+          { onTrial },
+        )
+      ).news;
+    },
     /** While this line of `repair`'s is in the change, the tests may pass by luck. */
     distrust: (guess: { path: string; text: string }) =>
       store({ goal: [], ...baseline(), guesses: [...(baseline()?.guesses ?? []), guess] }),

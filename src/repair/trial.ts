@@ -106,7 +106,7 @@ export async function tryCandidate(run: RepairContext, trial: Trial): Promise<Tr
 }
 
 async function screenUntested({ gate }: RepairContext, changes: FileChange[]): Promise<Screening> {
-  const objection = await gate.check(changes.map(({ path }) => path));
+  const objection = await gate.check(changes);
   const reason = objection ?? "there are no tests to run";
   return {
     outcome: objection ? "reverted" : "kept",

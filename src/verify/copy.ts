@@ -92,7 +92,7 @@ export function openCopy(tree: Tree): Copy {
     root,
     lay(files) {
       refresh(new Set(files.map(({ path }) => path)));
-      for (const { path, bytes } of files) {
+      for (const { path, bytes } of new Map(files.map((file) => [file.path, file])).values()) {
         if (!bytes || !isDirect(root, path)) continue;
         const mode = fs.statSync(join(tree.root, path), { throwIfNoEntry: false })?.mode;
         fs.mkdirSync(dirname(join(root, path)), { recursive: true });

@@ -108,13 +108,15 @@ export function openWorkbench(tree: Tree, options: WorkbenchOptions) {
   }
 
   /** What a check says that it did not say without the change. Undefined if it works neither with nor without. */
-  async function check({ command, writes }: Check): Promise<string[] | undefined> {
+  async function check({ command, writes }: Check, onTrial: Version): Promise<string[] | undefined> {
     await permit(command);
     const run = (cwd: string) =>
       around(() => runCheck(command, { cwd, timeoutSeconds, signal, logFile: logFile("check") }));
     const now = await run(writes ? laid([]).root : tree.root);
     const old =
-      now.complaints.length > 0 ? (earlierChecks.get(command) ?? (await run(laid(original()).root))) : undefined;
+      now.complaints.length > 0
+        ? (earlierChecks.get(command) ?? (await run(laid([...onTrial, ...original()]).root)))
+        : undefined;
     if (old) earlierChecks.set(command, old);
     const isUnusable = old !== undefined && old.complaints.length > 0 && !namesPlaces(old) && !namesPlaces(now);
     const complaints = isUnusable ? undefined : newComplaints(old, now);
@@ -153,11 +155,14 @@ export function openWorkbench(tree: Tree, options: WorkbenchOptions) {
       return { suite, now, before: old, fixed, regressions, gone };
     },
 
-    /** Runs the type checkers, builds and linters around these paths, up to the first that says something new. */
-    async checks(paths: string[], { haveTestsRun = false } = {}) {
+    /**
+     * Runs the type checkers, builds and linters around these paths, up to the first that says something new.
+     * `onTrial` has files as they were before an edit that is not yet part of the change.
+     */
+    async checks(paths: string[], { haveTestsRun = false, onTrial = [] as Version } = {}) {
       const [passed, unusable]: [string[], string[]] = [[], []];
       for (const one of findChecks(tree, paths).filter(({ isPartOfTests }) => !(isPartOfTests && haveTestsRun))) {
-        const complaints = (await check(one))?.slice(0, MOST_COMPLAINTS);
+        const complaints = (await check(one, onTrial))?.slice(0, MOST_COMPLAINTS);
         if (complaints?.length)
           return { passed, unusable, news: `\`${one.command}\` now fails:\n${complaints.join("\n")}` };
         (complaints ? passed : unusable).push(one.command);

@@ -1,17 +1,16 @@
 import { expect, test } from "vitest";
 import { drive } from "../../src/agent/drive.js";
-import { blamedWords, undefinedNames } from "../../src/agent/harness-led/attempts/complaints.js";
-import { missingDefinitions } from "../../src/agent/harness-led/attempts/definitions.js";
-import { findDoubts } from "../../src/agent/harness-led/attempts/doubts.js";
-import { editsFrom } from "../../src/agent/harness-led/attempts/line-edits.js";
-import { broughtForward } from "../../src/agent/harness-led/attempts/splices.js";
-import { REWRITE_INSTRUCTIONS } from "../../src/agent/harness-led/prompts.js";
 import { chooseRoute } from "../../src/agent/routes.js";
 import { createRun } from "../../src/memory/runs.js";
 import { withWriter } from "../../src/memory/writer.js";
 import { estimateTokens } from "../../src/model/estimate.js";
+import { missingDefinitions } from "../../src/repair/lines/definitions.js";
+import { findDoubts } from "../../src/repair/lines/doubts.js";
+import { broughtForward, editsFrom } from "../../src/repair/lines/edits.js";
+import { REWRITE_INSTRUCTIONS } from "../../src/repair/rewrite.js";
 import { lineClues } from "../../src/search/line-clues.js";
 import { settingsSchema } from "../../src/settings/schema.js";
+import { blamedWords, undefinedNames } from "../../src/verify/complaints.js";
 import { findSuite } from "../../src/verify/suite.js";
 import { makeShop, nodeTests, PRICES } from "../support/shop.js";
 
