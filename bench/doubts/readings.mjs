@@ -21,7 +21,7 @@ export async function readingsOf(tasks, folder) {
   await visitCases(missing, {}, async ({ task, graph, query, faulty: [{ path, startLine }] }) => {
     const symbol = graph.symbolAt(path, startLine);
     const [suspect] = asSuspects(graph.tree, [symbol], query);
-    const failures = chooseGoal(graph, task.task, query.failures);
+    const failures = chooseGoal(graph, task.task, { failures: query.failures, passed: [] });
     const view = lineView(graph, suspect, readLines(graph.tree, path), { task: task.task, failures }, WINDOW);
     writeFileSync(fileOf(task), JSON.stringify({ ...view, suspect, failures, sound: sound.get(task) }));
   });

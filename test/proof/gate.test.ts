@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { describeProof } from "../../src/proof/describe.js";
+import { openGate } from "../../src/proof/gate.js";
 import { chooseMechanism } from "../../src/workspace/sandbox/mechanisms.js";
 import { withSandbox } from "../../src/workspace/sandbox.js";
 import { commitAll, git } from "../support/git.js";
@@ -141,6 +142,15 @@ describe("cause", () => {
     });
     symlinkSync(join(tree.root, "packages/slug"), join(tree.root, "node_modules/slug"));
     expect((await judged(tree, PASS, { "packages/slug/slug.js": FIX })).status).toBe("verified");
+  });
+
+  test("a gate that is opened again still knows which line was a guess", async () => {
+    const run = await startRun(project(), PASS);
+    run.gate.distrust({ path: "src/slug.js", text: "  return s.toLowerCase();" });
+    run.write({ "src/slug.js": FIX });
+    const again = openGate(run.context);
+    onTestFinished(again.close);
+    expect((await again.judge()).proof.missing).toEqual([expect.stringContaining("is a guess")]);
   });
 
   test("a project can start from an empty folder", async () => {

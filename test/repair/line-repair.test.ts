@@ -1,17 +1,12 @@
 import { expect, test } from "vitest";
-import { drive } from "../../src/agent/drive.js";
-import { chooseRoute } from "../../src/agent/routes.js";
-import { createRun } from "../../src/memory/runs.js";
-import { withWriter } from "../../src/memory/writer.js";
+import { startRun } from "../../src/index.js";
 import { estimateTokens } from "../../src/model/estimate.js";
 import { missingDefinitions } from "../../src/repair/lines/definitions.js";
 import { findDoubts } from "../../src/repair/lines/doubts.js";
 import { broughtForward, editsFrom } from "../../src/repair/lines/edits.js";
 import { REWRITE_INSTRUCTIONS } from "../../src/repair/rewrite.js";
 import { lineClues } from "../../src/search/line-clues.js";
-import { settingsSchema } from "../../src/settings/schema.js";
 import { blamedWords, undefinedNames } from "../../src/verify/complaints.js";
-import { findSuite } from "../../src/verify/suite.js";
 import { makeShop, nodeTests, PRICES } from "../support/shop.js";
 
 const usage = { promptTokens: 10, cachedTokens: 4, completionTokens: 1 };
@@ -32,7 +27,8 @@ function doubting(wishes: Record<string, string[]>, parameters = 1) {
     window: 4096,
     parameters,
     countTokens: async (messages) => estimateTokens(JSON.stringify(messages)),
-    chat: () => answer("chat", { text: "ELSEWHERE", finish: "stop" }),
+    chat: () => answer("chat", { text: "ELSEWHERE", finish: "stop", reasoning: "", calls: [] }),
+    close: async () => {},
     scorer: {
       score: (_, text) => answer("score", { tokens: [...text.matchAll(/ ?\w+| ?[^\s\w]|\s+/g)].map(scoreToken) }),
       finishLine: () => answer("line", { text: "", finish: "length" }),
@@ -41,17 +37,12 @@ function doubting(wishes: Record<string, string[]>, parameters = 1) {
   return { model, calls };
 }
 
-function runWith(tree, task, model, given = {}) {
-  const settings = settingsSchema.parse({ lead: "harness", ...given });
-  const equipment = {
-    settings,
-    route: chooseRoute(task, "fix"),
-    bounds: {},
-    search: {},
-    suite: findSuite(tree),
-    model,
-  };
-  return withWriter(tree, console.warn, (memory) => drive(memory, createRun(memory, "run", task), equipment, {}, []));
+function runWith({ root }, task, model, given = {}) {
+  return startRun({ root }, task, {
+    confirm: async () => true,
+    model: async () => model,
+    settings: { lead: "harness", ...given },
+  });
 }
 
 test("a tiny model starts with line repair, and its calls are counted", async () => {
@@ -101,6 +92,39 @@ test("a guess that passes the named test and only moves another test's crash is 
   });
   const report = await runWith(tree, "The test a label exists fails", doubting({ nmae: ["id"] }).model);
   expect(report).toMatchObject({ status: "failed", changedFiles: [], candidates: 1 });
+});
+
+test("a guess that does no better than deleting its line is the last resort, and is unverified", async () => {
+  const body = "let result = amount * 2;\n  let spare;\n  result = 0;\n  return result;";
+  const tree = makeShop({ "src/prices.js": PRICES.replace("return amount + 2;", body) });
+  const { status, proof } = await runWith(tree, "Make the tests pass", doubting({ result: ["spare"] }).model);
+  expect([status, proof.missing[0]]).toEqual(["unverified", expect.stringContaining("no better than deleting")]);
+  expect(tree.read("src/prices.js")).toContain("spare = 0");
+});
+
+test("a guess that shuts a branch gives way to one that leaves the passing tests as they ran", async () => {
+  const fee =
+    "export function fee(amount) {\n  if (amount > 10) {\n    return amount - 20;\n  }\n  return amount % 20;\n}\n";
+  const tests = { "a small fee": "assert.equal(fee(30), 10)", "a large fee": "assert.equal(fee(45), 5)" };
+  const files = {
+    "src/prices.js": fee,
+    "test/prices.test.js": nodeTests('import { fee } from "../src/prices.js";', tests),
+  };
+  const tree = makeShop(files);
+  const both = await runWith(tree, "Make the tests pass", doubting({ " >": [" <"], " -": [" +", " %"] }).model);
+  expect([both.status, tree.read("src/prices.js")]).toEqual(["verified", fee.replace("- 20", "% 20")]);
+  const alone = await runWith(makeShop(files), "Make the tests pass", doubting({ " >": [" <"] }).model);
+  expect(alone).toMatchObject({ status: "unverified", changedFiles: ["src/prices.js"] });
+});
+
+test("a guess that restores a condition is verified, though no test needs its branch", async () => {
+  const guarded = PRICES.replace("return amount + 2;", "if (amount > 0) {\n    return 0;\n  }\n  return amount * 2;");
+  const report = await runWith(
+    makeShop({ "src/prices.js": guarded }),
+    "Make the tests pass",
+    doubting({ " >": [" <"] }).model,
+  );
+  expect(report.status).toBe("verified");
 });
 
 test("line repair keeps to --max-steps", async () => {
