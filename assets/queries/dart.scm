@@ -1,9 +1,9 @@
+[(import_specification) (library_export) (part_directive) (part_of_directive)] @directive
+
 [(class_definition) (extension_declaration)] @class
 (mixin_declaration) @mixin
 (enum_declaration) @enum
 (type_alias) @alias
-(static_final_declaration) @constant
-
 [
   (function_signature)
   (getter_signature)
@@ -14,3 +14,15 @@
   (factory_constructor_signature)
   (redirecting_factory_constructor_signature)
 ] @function
+
+[(block) (function_expression) (for_statement)] @scope
+(for_loop_parts) @loop
+[(formal_parameter) (initialized_variable_definition)] @variable
+[(initialized_identifier) (static_final_declaration)] @listed
+
+; The name directly inside these is no reference by itself.
+[(unconditional_assignable_selector) (conditional_assignable_selector) (cascade_selector) (label)] @name
+
+(selector) @selector
+[(new_expression) (const_object_expression)] @call
+[(identifier) (type_identifier)] @reference
