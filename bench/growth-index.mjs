@@ -8,12 +8,12 @@ import { fileOf, LANGUAGES, SHAPES } from "./growth-index/shapes.mjs";
 import { scratchFolder } from "./support/cache.mjs";
 import { printHardware, printTable, verdict } from "./support/report.mjs";
 
-const [SMALL, LARGE] = [2000, 8000];
+const [SMALL, LARGE] = [1500, 6000];
 /** Four times the lines take four times as long if growth is linear, and sixteen times if it is quadratic. */
 const MOST_GROWTH = 8;
 /** Below this, the ratio is mostly noise. */
 const NEGLIGIBLE_SECONDS = 0.4;
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 20_000;
 
 if (process.send) process.on("message", async (task) => process.send(await measure(task)));
 else await report(process.argv.slice(2));

@@ -8,6 +8,7 @@ const C_LIKE = {
   comment: "//",
   type: (name, body, base) => braces(`class ${name}${base ? ` extends ${base}` : ""}`, body),
   statement: (code) => `${code};\n`,
+  branch: (n) => `if (f(a) == ${n}) { g(a); } else\n`,
 };
 const SCRIPT = {
   ...C_LIKE,
@@ -15,12 +16,14 @@ const SCRIPT = {
   method: (name, body) => braces(`${name}(a)`, body),
   import: (n) => `import { f${n} } from "./m${n}";\n`,
   variable: (name, value) => `const ${name} = ${value};\n`,
+  list: (names) => `export const ${names.join(" = 1,\n")} = 1;\n`,
   route: (n) => `app.get("/r${n}", (req, res) => fetch("/r${n + 1}"));\n`,
 };
 const JAVA = {
   ...C_LIKE,
   method: (name, body, type = "int") => braces(`public int ${name}(${type} a)`, body),
   import: (n) => `import p.M${n};\n`,
+  list: (names) => braces("class T", `static final int ${names.join(" = 1,\n")} = 1;\n`),
   variable: (name, value) => `int ${name} = ${value};\n`,
 };
 const C = {
@@ -30,6 +33,7 @@ const C = {
   type: (name, body, base) => `struct ${name}${base ? ` : ${base}` : ""} {\n${body}};\n`,
   import: (n) => `#include "m${n}.h"\n`,
   variable: JAVA.variable,
+  list: (names) => `int ${names.join(",\n")};\n`,
 };
 const keyworded = (keyword, extending) => {
   const method = (name, body, type = "Int") => braces(`${keyword} ${name}(a: ${type})`, body);
@@ -39,6 +43,7 @@ const keyworded = (keyword, extending) => {
     method,
     type: (name, body, base) => braces(`class ${name}${base ? ` ${extending} ${base}` : ""}`, body),
     import: (n) => `import p.M${n}\n`,
+    branch: C_LIKE.branch,
     statement: (code) => `${code}\n`,
     variable: (name, value) => `var ${name} = ${value}\n`,
   };
@@ -73,6 +78,7 @@ export const LANGUAGES = {
     method: (name, body) => braces(`func (t T) ${name}(a int)`, body),
     type: (name, body, base) => `type ${name} struct { ${base ?? ""} }\n${body.replaceAll("(t T)", `(t ${name})`)}`,
     import: (n) => `import "p/m${n}"\n`,
+    list: (names) => `const (\n${names.join("\n")}\n)\n`,
     statement: (code) => `${code}\n`,
     variable: (name, value) => `var ${name} = ${value}\n`,
   },
@@ -89,6 +95,7 @@ export const LANGUAGES = {
     ...JAVA,
     type: (name, body, base) => braces(`class ${name}${base ? ` : ${base}` : ""}`, body),
     import: (n) => `using P.M${n};\n`,
+    list: (names) => JAVA.list(names).replace("static final", "const"),
   },
   c: C,
   cpp: C,
@@ -106,6 +113,7 @@ export const LANGUAGES = {
     file: (code) => `<?php\n${code}`,
     function: php,
     method: php,
+    list: (names) => `const ${names.join(" = 1,\n")} = 1;\n`,
     import: (n) => `use P\\M${n};\n`,
     statement: (code) => `${code.replaceAll(".", "->").replace(/\b[ax]\b/g, "$$$&")};\n`,
     variable: (name, value) => `const ${name} = ${value};\n`,
@@ -156,6 +164,9 @@ export const SHAPES = {
   "blank lines": (it, count) => between(it, "\n".repeat(10 * count)),
   imports: (it, count) => repeat(count, it.import),
   functions: (it, count) => topLevel(it, count, (n) => (it.function ?? it.method)(`f${n}`, callTo(it, `f${n + 1}`))),
+  "comments, functions": (it, count) => `${it.comment} A line.\n`.repeat(count) + SHAPES.functions(it, count / 2),
+  list: (it, count) => it.list?.(Array.from({ length: count }, (_, n) => `V${n}`)),
+  branches: (it, count) => it.branch && inBody(it, `${repeat(count / 4, it.branch)}{}\n`),
   variables: (it, count) => topLevel(it, count, (n) => it.variable(`v${n + 1}`, `v${n}`)),
   members: (it, count) =>
     it.type(
@@ -163,10 +174,13 @@ export const SHAPES = {
       repeat(count, (n) => it.method(`m${n}`, callTo(it, `m${n + 1}`))),
     ),
   overloads(it, count) {
-    const overloads = repeat(count / 2, it.overload ?? ((n) => it.method("m", callTo(it, "m"), `T${n}`)));
+    const overloads = repeat(
+      count / 2,
+      it.overload ?? ((n) => it.method("m", callTo(it, "m") + callTo(it, "a.m"), `T${n}`)),
+    );
     return it.type("Base", overloads) + it.type("T", overloads, "Base");
   },
-  subclasses: (it, count) => repeat(count / 2, (n) => it.type(`T${n + 1}`, it.method(`m${n}`, ""), `T${n}`)),
+  subclasses: (it, count) => repeat(count / 4, (n) => it.type(`T${n + 1}`, it.method(`m${n}`, ""), `T${n}`)),
   assignments: (it, count) => inBody(it, it.statement("x = x.next(a)").repeat(count)),
   chain: (it, count) =>
     inBody(it, it.statement(`a${repeat(count, (n) => `.m${n}(a)`).replace(/(.{80,}?\.)/g, "$1\n")}`)),

@@ -22,7 +22,7 @@ import {
   sharedSlot,
 } from "./facts.js";
 import type { Reader } from "./reader.js";
-import { type Binding, localizer, type Scope } from "./scope.js";
+import { addBinding, type Binding, localizer, type Scope } from "./scope.js";
 
 type Localizer = ReturnType<typeof localizer>;
 
@@ -45,9 +45,7 @@ function attachFields(reader: Reader, names: Localizer): void {
   for (const place of reader.places) byChain.set(placeAt(place.key), place).set(instanceOf(placeAt(place.key)), place);
   for (const { target, name, value } of reader.fields) {
     const place = byChain.get(names.localize(target));
-    if (!place) continue;
-    place.slots ??= new Map();
-    place.slots.set(name, [...(place.slots.get(name) ?? []), value]);
+    if (place) addBinding(place, "slots", name, value);
   }
 }
 
@@ -110,6 +108,7 @@ function sharedEntries({ isInTests, language, shared }: Reader): SharedEntry[] {
 
 function referencesOf(reader: Reader, names: Localizer): Reference[] {
   const references = new Map<string, Reference>();
+  const implementerOf = implementerFinder(reader);
   for (const written of reader.references) {
     const { kind, scope } = written;
     if (kind === "references" && names.isVariable(written)) continue;
@@ -117,16 +116,23 @@ function referencesOf(reader: Reader, names: Localizer): Reference[] {
     const root = rootOf(chain);
     if (root === UNKNOWN) chain = kind === "calls" ? guessable(chain) : undefined;
     if (chain === undefined || root === EXTERNAL) continue;
-    const source = kind === "implements" || kind === "satisfies" ? implementerOf(scope, reader) : scope.symbol;
+    const source = kind === "implements" || kind === "satisfies" ? implementerOf(scope) : scope.symbol;
     if (source >= 0) references.set(`${source} ${kind} ${chain}`, [source, kind, chain]);
   }
   return [...references.values()];
 }
 
 /** An extension speaks for its type. An edge starts in its own file, so the type must be there: otherwise -1. */
-function implementerOf({ kind, symbol, prefix }: Scope, { symbols }: Reader): number {
-  if (kind !== "extension") return symbol;
-  return symbols.findIndex((each) => each.kind !== "function" && `${each.name}.` === prefix);
+function implementerFinder({ symbols }: Reader): (scope: Scope) => number {
+  let byPrefix: Map<string, number> | undefined;
+  return ({ kind, symbol, prefix }) => {
+    if (kind !== "extension") return symbol;
+    // Reversed, so that the first of a name wins.
+    byPrefix ??= new Map(
+      symbols.flatMap((each, at) => (each.kind === "function" ? [] : [[`${each.name}.`, at] as const])).reverse(),
+    );
+    return byPrefix.get(prefix) ?? -1;
+  };
 }
 
 /** Of a call on something unknown, only the method's name is of use. */

@@ -13,7 +13,7 @@ import {
   Slot,
   Space,
 } from "./facts.js";
-import type { Binding, ClassScope, Scope, Written } from "./scope.js";
+import { addBinding, type Binding, type ClassScope, type Scope, type Written } from "./scope.js";
 import { linesOf } from "./syntax.js";
 
 export type ChainReader = (node: Node, reader: Reader) => Chain;
@@ -74,6 +74,7 @@ export class Reader {
   /** What importers see, in a language with `explicitExports`. */
   readonly exports = fileScope(EXPORTS_KEY);
   readonly places = [this.module, this.exports];
+  readonly placesByKey = new Map<string, Scope>();
   readonly opened = new Map<number, Scope>();
   readonly claimed = new Set<number>();
   /** By node id: what a closure's first parameter receives, as the call around it tells. */
@@ -180,6 +181,7 @@ export class Reader {
     this.scope = scope;
     if (kind === "block") return scope;
     this.places.push(scope);
+    this.placesByKey.set(key, scope);
     this.opened.set(node.id, scope);
     if (WITH_INSTANCES.has(kind)) this.bindThis(instanceOf(placeAt(key)));
     return scope;
@@ -219,22 +221,22 @@ export class Reader {
   bind(name: string, chain: Chain, node: Node, options: BindOptions = {}): void {
     const { scope = this.scope, declared = false, from = node.endIndex, until = Infinity } = options;
     const table = scope.hasMembers && !options.local ? "slots" : "locals";
-    add(scope, table, name, { chain, scope: this.scope, at: node.startIndex, declared, from, until });
+    addBinding(scope, table, name, { chain, scope: this.scope, at: node.startIndex, declared, from, until });
   }
 
   /** What `this` is throughout the current scope. */
   bindThis(chain: Chain): void {
-    add(this.scope, "locals", THIS, this.declaration(chain, this.scope.parent));
+    addBinding(this.scope, "locals", THIS, this.declaration(chain, this.scope.parent));
   }
 
   /** Adds to a slot of a place. The chain's names are looked up from `writtenIn`. */
   set(place: Scope, slot: string, chain: Chain, writtenIn?: Scope): void {
-    add(place, "slots", slot, this.declaration(chain, writtenIn));
+    addBinding(place, "slots", slot, this.declaration(chain, writtenIn));
   }
 
   /** As `set`, but it counts only if nothing is declared for the slot. */
   infer(place: Scope, slot: string, chain: Chain, at = this.at): void {
-    add(place, "slots", slot, { ...this.declaration(chain), at, declared: false });
+    addBinding(place, "slots", slot, { ...this.declaration(chain), at, declared: false });
   }
 
   /** `this.x = value` and the like. It makes a member if the receiver turns out to be a place in this file. */
@@ -280,11 +282,4 @@ export class Reader {
 
 function fileScope(key: string): Scope {
   return { kind: "module", parent: undefined, end: Infinity, symbol: 0, prefix: "", key, hasMembers: true };
-}
-
-function add(scope: Scope, table: "locals" | "slots", name: string, binding: Binding): void {
-  scope[table] ??= new Map();
-  const bindings = scope[table].get(name);
-  if (bindings) bindings.push(binding);
-  else scope[table].set(name, [binding]);
 }

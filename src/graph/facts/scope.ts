@@ -36,6 +36,13 @@ export interface Scope {
   slots?: Map<string, Binding[]>;
 }
 
+export function addBinding(scope: Scope, table: "locals" | "slots", name: string, binding: Binding): void {
+  scope[table] ??= new Map();
+  const bindings = scope[table].get(name);
+  if (bindings) bindings.push(binding);
+  else scope[table].set(name, [binding]);
+}
+
 /** Where a class's members are in scope as bare names: nowhere, in its body, or in its methods too. */
 export type ClassScope = "closed" | "body" | "implicit-this";
 
@@ -100,11 +107,25 @@ function isDefinedBefore(scope: Scope, name: string, at: number): boolean {
 }
 
 /** The latest binding in force. Code in a nested function runs later, so it also sees bindings further down. */
-function bindingAt(bindings: Binding[] | undefined, at: number, deferred: boolean): Binding | undefined {
-  if (!bindings) return undefined;
+function bindingAt(all: Binding[] | undefined, at: number, deferred: boolean): Binding | undefined {
+  if (!all) return undefined;
+  const bindings = all.length > 2 * NEARBY ? nearby(all, at) : all;
   let latest: Binding | undefined;
   for (const binding of bindings) {
     if (binding.from <= at && at < binding.until && (binding.declared || !latest?.declared)) latest = binding;
   }
   return latest ?? (deferred ? bindings.find((binding) => binding.until === Infinity) : undefined);
+}
+
+const NEARBY = 8;
+
+/** Of a name that is bound again and again, its declaration and the bindings around an offset. They are in source order. */
+function nearby(bindings: Binding[], at: number): Binding[] {
+  let [low, high] = [1, bindings.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((bindings[middle]?.from ?? 0) <= at) low = middle + 1;
+    else high = middle;
+  }
+  return bindings.slice(0, 1).concat(bindings.slice(Math.max(1, low - NEARBY), low + NEARBY));
 }

@@ -195,14 +195,23 @@ export const childOfType = (node: Node | null | undefined, type: string): Node |
 export const childrenOf = (node: Node | null | undefined): Node[] =>
   node?.namedChildren.filter((child) => !child.isExtra) ?? [];
 
-/** The siblings of a type that stand just before a node, comments aside, as a Rust item's attributes do. In order. */
-export function leadingOf(node: Node, type: string): Node[] {
-  const leading: Node[] = [];
-  for (
-    let before = node.previousNamedSibling;
-    before?.type === type || before?.isExtra;
-    before = before.previousNamedSibling
-  )
-    if (!before.isExtra) leading.push(before);
-  return leading.reverse();
+/** Comments lie in one flat list, in which each step to a sibling costs the length of the list. */
+const MAX_SIBLING_STEPS = 200;
+
+/** The siblings on one side of a node, for as long as they are comments or of this type. Nearest first. */
+function runBeside(node: Node, side: "previousNamedSibling" | "nextNamedSibling", type: string): Node[] {
+  const run: Node[] = [];
+  for (let next = node[side]; next?.type === type || next?.isExtra; next = next[side])
+    if (run.push(next) >= MAX_SIBLING_STEPS) break;
+  return run;
 }
+
+/** The siblings of a type that stand just before a node, as a Rust item's attributes do. In order. */
+export const leadingOf = (node: Node, type: string): Node[] =>
+  runBeside(node, "previousNamedSibling", type)
+    .filter((each) => !each.isExtra)
+    .reverse();
+
+/** The first sibling after a node that is neither a comment nor of this type. */
+export const nextPast = (node: Node, type: string): Node | null =>
+  (runBeside(node, "nextNamedSibling", type).at(-1) ?? node).nextNamedSibling;

@@ -15,13 +15,13 @@ const FLAGS: Flag[] = [
   ["--wasm-tiering-budget=100000000", `--wasm-tiering-budget=${DEFAULT_TIERING_BUDGET}`],
 ];
 
-/** Work on no more files than this is over before optimized code has paid for its making. */
-const FEW_FILES = 10;
+/** Work on no more than this is over before optimized code has paid for its making. */
+const LITTLE = { files: 10, bytes: 200_000 };
 
 export const withThriftyEngine = <Result>(work: () => Promise<Result>) => withFlags(FLAGS, work);
 
-export const optimizedIfMany = <Result>(files: number, work: () => Promise<Result>) =>
-  withFlags(files > FEW_FILES ? [] : [["--no-opt", "--opt"]], work);
+export const optimizedIfMuch = <Result>(files: number, bytes: number, work: () => Promise<Result>) =>
+  withFlags(files > LITTLE.files || bytes > LITTLE.bytes ? [] : [["--no-opt", "--opt"]], work);
 
 /** The flags hold for the whole process and its workers, so they are put back when the work ends. */
 async function withFlags<Result>(flags: Flag[], work: () => Promise<Result>): Promise<Result> {

@@ -1,7 +1,7 @@
 import type { Database } from "../../store/database.js";
 import type { Tree } from "../../workspace/tree.js";
 import { loadInBatches } from "./batches.js";
-import { optimizedIfMany, withThriftyEngine } from "./engine.js";
+import { optimizedIfMuch, withThriftyEngine } from "./engine.js";
 import { affectsHttpLinks, filesAffectedBy, link, sourceOf, unlink } from "./link.js";
 import type { StoredFile, Suspect } from "./scan.js";
 import { Writer } from "./writer.js";
@@ -24,9 +24,10 @@ export function update(
   return withThriftyEngine(async () => {
     const writer = new Writer(db, files);
     for (const file of removed) writer.remove(file);
+    const bytes = suspects.reduce((sum, { size }) => sum + size, 0);
     let done = 0;
     let parsed = 0;
-    await optimizedIfMany(suspects.length, async () => {
+    await optimizedIfMuch(suspects.length, bytes, async () => {
       for await (const batch of loadInBatches(tree, suspects)) {
         signal?.throwIfAborted();
         writer.save(batch);
@@ -38,7 +39,7 @@ export function update(
     const affected = filesAffectedBy(db, writer.changed);
     unlink(db, files, affected);
     const paths = [...writer.unresolved, ...affected];
-    if (paths.length > 0) await optimizedIfMany(paths.length, () => link(db, tree, files, paths, signal));
+    if (paths.length > 0) await optimizedIfMuch(paths.length, bytes, () => link(db, tree, files, paths, signal));
     if (writer.hasNewHttpSites || affectsHttpLinks(db, writer.changed)) {
       const { linkHttp } = await import("./link-http.js");
       await linkHttp(db, sourceOf(db, tree, files));

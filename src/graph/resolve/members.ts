@@ -1,4 +1,4 @@
-import { EXTERNAL } from "../facts/chain.js";
+import { EXTERNAL, isName } from "../facts/chain.js";
 import { isPooled, lastNameOfKey, MODULE_KEY, Slot, Space } from "../facts/facts.js";
 import type { Language } from "../languages/language.js";
 import type { Catalog, Place } from "./catalog.js";
@@ -15,6 +15,7 @@ import {
   isNamespace,
   isOutside,
   itself,
+  MAX_VALUES,
   OUTSIDE,
   preferring,
   type Value,
@@ -24,6 +25,9 @@ export type MemberFinder = ReturnType<typeof memberFinder>;
 
 const NOT_EXTENSIBLE = new Set(["module", "method", "object", "extension"]);
 
+/** Far more than real types have. Each type holds a list of its own, so a long line of them would cost its square. */
+const MAX_LINEAGE = 100;
+
 /** Finds names in places: through extensions, base types, aliases, re-exports and the scopes around a place. */
 export function memberFinder(catalog: Catalog, language: Language, evaluate: Evaluate) {
   const { entriesOf, wholeOf, sharedValues, visibleValues } = sharedReader(catalog, language, evaluate);
@@ -32,8 +36,14 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
     const whole = wholeOf(place);
     if (whole !== undefined && isPooled(slot)) return sharedValues(whole, slot);
     const chains = catalog.slot(place, slot);
+    if (chains && chains.length > MAX_VALUES && isName(slot)) return crowdedMember(place, slot);
     return chains && flatMap(chains, (chain) => evaluate(place.path, chain));
   }
+
+  /** A member with many values, as of a method with many overloads, is worked out once and not for each use. */
+  const crowdedMember = memoize<Place, Value[]>([], (place, name) =>
+    distinct((catalog.slot(place, name) ?? []).flatMap((chain) => evaluate(place.path, chain))),
+  );
 
   /** What a constant, a getter or a type alias stands for, followed to the end. Any other value stands for itself. */
   function expand(value: Value): Value[] {
@@ -68,7 +78,8 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
 
   function nearestFirst(place: Place): Place[] {
     const lineage = new Set([place]);
-    for (const each of lineage) if (each !== OUTSIDE.place) for (const base of basesOf(each)) lineage.add(base);
+    for (const each of lineage)
+      if (each !== OUTSIDE.place && lineage.size < MAX_LINEAGE) for (const base of basesOf(each)) lineage.add(base);
     return [...lineage];
   }
 
@@ -77,7 +88,8 @@ export function memberFinder(catalog: Catalog, language: Language, evaluate: Eva
     if (place === OUTSIDE.place) return [place];
     if (language.nearestBaseWins) return nearestFirst(place);
     const ancestors = basesOf(place).flatMap((base) => lineageOf(base));
-    return [place, ...ancestors.filter((ancestor, at) => ancestor !== place && ancestors.lastIndexOf(ancestor) === at)];
+    const lastFirst = new Set(ancestors.filter((ancestor) => ancestor !== place).reverse());
+    return [place, ...[...lastFirst].reverse()].slice(0, MAX_LINEAGE);
   });
 
   /** The places whose members this one passes on: what it re-exports, the latest first, and what it stands for. */

@@ -3,9 +3,9 @@ import { lastNameOfKey, MODULE_KEY, Slot, sharedSlot } from "../facts/facts.js";
 import { baseNameOf } from "../languages/folders.js";
 import type { Language } from "../languages/language.js";
 import { isTestPath } from "../test-paths.js";
-import type { Catalog, Place } from "./catalog.js";
+import type { Catalog, Entry, Place } from "./catalog.js";
 import { memoize } from "./memo.js";
-import { distinct, type Evaluate, type Found, type Value } from "./value.js";
+import { distinct, type Evaluate, type Found, MAX_VALUES, type Value } from "./value.js";
 
 /** Reads the tables that span files: namespaces, and classes that are declared in parts. */
 export function sharedReader(catalog: Catalog, language: Language, evaluate: Evaluate) {
@@ -15,8 +15,15 @@ export function sharedReader(catalog: Catalog, language: Language, evaluate: Eva
   const wholeOf = (place: Place): Chain | undefined =>
     language.openClasses ? catalog.slot(place, Slot.whole)?.[0] : undefined;
 
-  function valuesOf(entries: { path: string; chain: Chain }[]): Found {
+  function valuesOf(entries: Entry[]): Found {
     if (entries.length === 0) return undefined;
+    return entries.length > MAX_VALUES ? evaluatedOnce(entries) : evaluated(entries);
+  }
+
+  /** The catalog gives the same list each time that it is asked. */
+  const evaluatedOnce = memoize<Entry[], Value[]>([], evaluated);
+
+  function evaluated(entries: Entry[]): Value[] {
     const values = entries.flatMap(({ path, chain }) => evaluate(path, chain));
     return distinct(language.openClasses ? withOnePartEach(values) : values);
   }

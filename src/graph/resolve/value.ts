@@ -49,7 +49,7 @@ export function flatMap<Item>(items: readonly Item[], valuesOf: (item: Item) => 
 }
 
 /** Past this many, a chain's values say nothing, and each step would multiply them. */
-const MAX_VALUES = 16;
+export const MAX_VALUES = 16;
 
 export function distinct(values: Value[]): Value[] {
   if (values.length < 2) return values;

@@ -12,9 +12,7 @@ const linked = (name: string) => namespace(`<linked>${name}`);
 
 /** Lets declarations in other files lead to what was just defined under this name. */
 export function offerToLinker(name: string, key: string, node: Node, reader: Reader, within = ""): void {
-  const isStatic = node.children.some(
-    (child) => child.type === "storage_class_specifier" && reader.text(child) === "static",
-  );
+  const isStatic = /\bstatic\b/.test(reader.header(node, field(node, "declarator") ?? field(node, "body")));
   const around = node.parent?.parent;
   const isHidden = around?.type === "namespace_definition" && !field(around, "name");
   if (!isStatic && !isHidden) reader.publish(linked(inNamespace(within, reader)), name, placeAt(key));

@@ -42,7 +42,7 @@ function importSpec(node: Node, reader: Reader): void {
 /** A spec's lines include its keyword, unless it is one of a group. */
 function wholeOf(spec: Node): Node {
   const { parent } = spec;
-  return parent && !childOfType(parent, "(") ? parent : spec;
+  return parent && parent.lastChild?.type !== ")" ? parent : spec;
 }
 
 function bindTypeParameters(node: Node, reader: Reader): void {

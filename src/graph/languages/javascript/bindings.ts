@@ -85,7 +85,7 @@ export function reassign(name: string, value: Chain, node: Node, reader: Reader)
   if (scope.parent) {
     reader.bind(name, value, node, { scope });
   } else {
-    const variable = reader.places.find(({ key }) => key === `constant:${name}`);
+    const variable = reader.placesByKey.get(`constant:${name}`);
     if (variable) reader.infer(variable, Slot.value, value);
   }
 }

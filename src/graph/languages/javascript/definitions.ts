@@ -3,7 +3,7 @@ import { type Chain, called, classOf, openedAt, placeAt, THIS, UNKNOWN } from ".
 import { Slot } from "../../facts/facts.js";
 import type { Definition, Reader } from "../../facts/reader.js";
 import type { Scope } from "../../facts/scope.js";
-import { childrenOf, field } from "../../facts/syntax.js";
+import { childrenOf, field, nextPast } from "../../facts/syntax.js";
 import { bindParameters } from "./bindings.js";
 import { typeName, unquoted } from "./chains.js";
 
@@ -22,8 +22,11 @@ export function unwrapped(node: Node | null): Node | null {
 export function statementOf(node: Node): Node {
   const { parent } = node;
   if (!parent || !STATEMENT.test(parent.type)) return node;
-  return node.type === "variable_declarator" && childrenOf(parent).length > 1 ? node : statementOf(parent);
+  return node.type === "variable_declarator" && hasSeveralChildren(parent) ? node : statementOf(parent);
 }
+
+/** Listing a long declaration's children once for each of them would cost the square. */
+const hasSeveralChildren = (node: Node) => node.namedChildCount > 8 || childrenOf(node).length > 1;
 
 /** Decorators and overload signatures stand before a definition as its siblings. */
 function firstPartOf(statement: Node, name: string, reader: Reader): Node {
@@ -115,8 +118,7 @@ export function defineMethod(node: Node, reader: Reader): void {
 /** A signature is a symbol only where no implementation follows it. */
 export function defineSignature(node: Node, kind: "function" | "method", reader: Reader): void {
   const name = nameOf(node, reader);
-  let next = statementOf(node).nextNamedSibling;
-  while (next?.isExtra || next?.type === "decorator") next = next.nextNamedSibling;
+  const next = nextPast(statementOf(node), "decorator");
   const following = field(next, "declaration") ?? next;
   const isOverload = /^(function|method)_/.test(following?.type ?? "") && nameOf(following, reader) === name;
   if (isOverload) reader.open(node);

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { childrenOf, field } from "../../facts/syntax.js";
+import { childrenOf, field, nextPast } from "../../facts/syntax.js";
 import { type Expression, member, UNKNOWN } from "../../http/expression.js";
 import {
   assignment,
@@ -123,9 +123,7 @@ export const dialect: Dialect = {
     if (parent?.type !== "decorator") return null;
     // TypeScript's grammar puts a method's decorators before it, and JavaScript's inside it.
     if (parent.parent?.type !== "class_body") return parent.parent;
-    let next = parent.nextNamedSibling;
-    while (next?.isExtra || next?.type === "decorator") next = next.nextNamedSibling;
-    return next;
+    return nextPast(parent, "decorator");
   },
   annotations: (definition) =>
     [definition, definition.parent].flatMap((node) =>

@@ -1,5 +1,6 @@
 import { CELL_MARKER } from "../../../workspace/notebook.js";
 import { blank, type Language } from "../language.js";
+import { withShortCommentRuns } from "./comments.js";
 import { python } from "./python.js";
 
 /** `%%time` and its kin run the rest of the cell as Python. After any other cell magic it is another language. */
@@ -27,7 +28,7 @@ function prepare(script: string): string {
       brackets = Math.max(0, brackets + ("([{".includes(bracket) ? 1 : -1));
     return code;
   });
-  return lines.join("\n");
+  return withShortCommentRuns(lines.join("\n"));
 }
 
 /** A `0` stands in for the escape, which may be all that its block holds. */

@@ -16,6 +16,7 @@ import type { Reader } from "../../facts/reader.js";
 import { childrenOf, field } from "../../facts/syntax.js";
 import { type Handler, type Language, words } from "../language.js";
 import { chains, namesIn, typeChain } from "./chains.js";
+import { withShortCommentRuns } from "./comments.js";
 import { misplaced } from "./indentation.js";
 import { resolveModule, submodule } from "./modules.js";
 
@@ -169,6 +170,7 @@ export const python: Language = {
   handlers,
   chains,
   isImport: (node) => /^(future_)?import_(from_)?statement$/.test(node.type),
+  prepare: withShortCommentRuns,
   misplaced,
   classScope: "body",
   explicitExports: false,
