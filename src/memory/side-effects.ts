@@ -119,7 +119,8 @@ function adopt(memory: Memory, snapshot: Snapshot, pending: Pending, endedAt: nu
     const author = log?.authorOf(`${tree.root}/${path}`, old?.mtimeMs ?? 0, now?.mtimeMs ?? 0) ?? guess;
     return author === "command" && now && now.ctimeMs > endedAt ? "shared" : author;
   };
-  const touched = (log?.isEmpty ? [] : changedFiles(tree, snapshot, pending.startedAt))
+  const isSuspect = (path: string) => log?.touches(`${tree.root}/${path}`) ?? true;
+  const touched = (log?.isEmpty ? [] : changedFiles(tree, snapshot, pending.startedAt, isSuspect))
     .map(({ path, now }) => ({ path, now, author: authorOf(path, now) }))
     .filter(({ author }) => author !== "other");
   const oldBytes = rememberedBytes(
@@ -161,8 +162,14 @@ function adopt(memory: Memory, snapshot: Snapshot, pending: Pending, endedAt: nu
 }
 
 /** The files that may differ from the snapshot, each as it is now. */
-function changedFiles(tree: Tree, snapshot: Snapshot, since: number): { path: string; now: Stats | undefined }[] {
+function changedFiles(
+  tree: Tree,
+  snapshot: Snapshot,
+  since: number,
+  isSuspect: (path: string) => boolean,
+): { path: string; now: Stats | undefined }[] {
   const old = [...snapshot].flatMap(([path, file]) => {
+    if (!isSuspect(path)) return [];
     const now = statFile(tree, path);
     return now && isUnchanged(file, now) ? [] : [{ path, now, ino: file.ino }];
   });
@@ -170,7 +177,7 @@ function changedFiles(tree: Tree, snapshot: Snapshot, since: number): { path: st
   // An ignored file that was moved, or whose rule has gone, is listed anew. Taking that back would delete it.
   const isNew = (now: Stats) => isBornSince(now, since) || movable.has(now.ino);
   const made = coveredFiles(tree).flatMap((path) => {
-    const now = snapshot.has(path) ? undefined : statFile(tree, path);
+    const now = snapshot.has(path) || !isSuspect(path) ? undefined : statFile(tree, path);
     return now && isNew(now) ? [{ path, now }] : [];
   });
   return [...old, ...made].sort((one, other) => (one.path < other.path ? -1 : 1));

@@ -18,6 +18,7 @@ import { codeOf } from "../errors.js";
 import { committedFiles, readBlobs } from "./blobs.js";
 import { withoutDroppings } from "./droppings.js";
 import { listFiles } from "./listing.js";
+import { isRacy, liveListing } from "./live-listing.js";
 import { holdsKey } from "./secrets.js";
 import { stateFile, type Tree } from "./tree.js";
 
@@ -61,13 +62,20 @@ const manifestFile = (tree: Tree) => stateFile(tree, "snapshot", "files.json");
 const copiesFolder = (tree: Tree) => join(stateFile(tree, "snapshot", "copies", "any"), "..");
 const hashOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex");
 
+const listings = new WeakMap<Tree, () => string[]>();
+
 /** The files that a snapshot covers. */
-export const coveredFiles = (tree: Tree) => withoutDroppings(listFiles(tree).files);
+export function coveredFiles(tree: Tree): string[] {
+  const listing = listings.get(tree) ?? liveListing(tree, () => withoutDroppings(listFiles(tree).files));
+  listings.set(tree, listing);
+  return listing();
+}
 
 /** Takes a snapshot, and stores it so that it outlasts a kill. `previous` saves work, and is no longer valid afterwards. */
 export function takeSnapshot(tree: Tree, previous?: Snapshot): Snapshot {
   // Git may have dropped an object since an earlier run, so only the copies of that run are relied on.
   const known = previous ?? new Map([...loadSnapshot(tree)].filter(([, file]) => !file.isInGit));
+  const startedAt = Date.now();
   const snapshot = new Map<string, Remembered>();
   const changed: [string, Stats][] = [];
   for (const path of coveredFiles(tree)) {
@@ -86,11 +94,21 @@ export function takeSnapshot(tree: Tree, previous?: Snapshot): Snapshot {
   );
   for (const [path, stats] of changed.sort(([, one], [, other]) => one.size - other.size)) {
     const { ino, size, mode, uid, gid, mtimeMs, ctimeMs } = stats;
-    const isRacy = Date.now() - ctimeMs < (ctimeMs % 1000 === 0 ? 2000 : 20);
     const blob = size <= MOST_FILE_BYTES ? committed?.blobOf(path, stats) : undefined;
     const hash = blob ?? (size <= room ? copy(readCovered(tree, path, stats), copies) : undefined);
     if (hash && !blob) room -= size;
-    snapshot.set(path, { ino, size, mode, uid, gid, mtimeMs, ctimeMs, hash, isInGit: blob !== undefined, isRacy });
+    snapshot.set(path, {
+      ino,
+      size,
+      mode,
+      uid,
+      gid,
+      mtimeMs,
+      ctimeMs,
+      hash,
+      isInGit: blob !== undefined,
+      isRacy: isRacy(ctimeMs, startedAt),
+    });
   }
   writeWhole(manifestFile(tree), JSON.stringify([...snapshot]));
   const needed = new Set([...snapshot.values()].map(({ hash }) => hash));

@@ -83,6 +83,21 @@ describe.skipIf(process.platform === "win32").each([true, false])("with the sand
     });
   });
 
+  test("a file that the user makes or stops ignoring between two commands is covered", async () => {
+    const tree = makeTree({ ".gitignore": "*.db\n", "rows.db": "rows", "empty/deep/x.db": "" });
+    await inRun(tree, sandbox, async (run) => {
+      for (const [path, text, covered] of [
+        ["empty/deep/new.txt", "new", "empty/deep/new.txt"],
+        [".gitignore", "", "rows.db"],
+      ]) {
+        await sleep(50);
+        await run("true");
+        tree.write(path, text);
+        expect((await run(`rm ${covered}`)).change.paths).toEqual([covered]);
+      }
+    });
+  });
+
   test("work that throws leaves its change on trial", async () => {
     const tree = makeTree({ "data.csv": "1,2\n" });
     await inRun(tree, sandbox, async (run, memory) => {

@@ -14,6 +14,7 @@ export type Author = "command" | "other" | "shared";
 
 export interface WriteLog {
   isEmpty: boolean;
+  touches(file: string): boolean;
   /** Of a file whose `mtimeMs` has gone from `before` to `now`. */
   authorOf(file: string, before: number, now: number): Author;
 }
@@ -29,16 +30,19 @@ const milliseconds = (nanoseconds: bigint) =>
 /** Undefined if some writes may be missing from it. */
 export function readWriteLog(log: string): WriteLog | undefined {
   const records = new Map<string, { kind: string; time: number }[]>();
+  const moved = new Set<string>();
   for (const [, kind = "", time = "", path = ""] of readFileSync(log, "utf8").matchAll(/(\w+) (-?\d+) ([^\0]*)\0/g)) {
     if (kind === "unwatched") return undefined;
+    if (kind === "folder") moved.add(path);
     if (!records.has(path)) records.set(path, []);
     records.get(path)?.push({ kind, time: milliseconds(BigInt(time)) });
   }
   const wasMoved = (path: string): boolean =>
-    path !== "/" && (records.get(path)?.some(({ kind }) => kind === "folder") || wasMoved(posix.dirname(path)));
+    moved.size > 0 && path !== "/" && (moved.has(path) || wasMoved(posix.dirname(path)));
 
   return {
     isEmpty: records.size === 0,
+    touches: (file) => records.has(file) || wasMoved(file),
     authorOf(file, before, now) {
       if (wasMoved(file)) return "command";
       const steps = records.get(file);
