@@ -21,13 +21,12 @@ sub create {
 }
 
 sub probe {
-  my ($folder) = @_;
   create();
   if (Linux::fork_or_die()) {
     wait;
     exit($? ? 1 : 0);
   }
-  mount_all($folder ? { overlay => ["$folder/tree"], layers => [$folder] } : {});
+  mount_all({});
   exit;
 }
 
@@ -69,7 +68,6 @@ sub mount_all {
   Linux::call('unshare', $FLAGS{mnt});
   Linux::call('mount', 0, '/', 0, $MS_REC | $MS_PRIVATE);
 
-  overlay($options) if $options->{overlay};
 
   # All are taken before any is laid, since one may cover the source of another.
   my @copies = map { copy_of($options->{from}[$_], $options->{as}[$_]) } keys @{ $options->{from} // [] };
@@ -81,18 +79,6 @@ sub mount_all {
   lay(copy_of($_, 'read-only'), $_) for map { "/proc/$_" } qw(sys sysrq-trigger irq bus);
   # The current folder is still the one beneath the new mounts.
   chdir $folder or die "$folder: $!\n";
-}
-
-# overlay FOLDER, layers FOLDER: the first appears with `upper` of the second laid over it, and its writes go there.
-# remove PATH: a file that is to be missing from it.
-sub overlay {
-  my ($options) = @_;
-  my @folders = ($options->{overlay}[0], map { "$options->{layers}[0]/$_" } qw(upper work));
-  # By descriptor, since a comma or a colon in a name would be read as a separator.
-  my @handles = map { sysopen my $handle, $_, Linux::O_PATH or die "$_: $!\n"; $handle } @folders;
-  my $layers = sprintf 'lowerdir=%s,upperdir=%s,workdir=%s,userxattr', map { '/proc/self/fd/' . fileno $_ } @handles;
-  Linux::call('mount', 'overlay', $folders[0], 'overlay', 0, $layers);
-  for (@{ $options->{remove} // [] }) { unlink or !-e or die "$_: $!\n" }
 }
 
 # Undefined if the source has gone.

@@ -1,7 +1,7 @@
 # Confines a command on Linux. Node cannot make the system calls that this takes; Perl can, and Linux systems have it.
 # What to allow is decided in src/workspace/sandbox/. These files only carry it out, and load no module but `strict`.
 #
-#   confine.pl probe [FOLDER]          fails if namespaces cannot be had, or an overlay with its layers in FOLDER
+#   confine.pl probe                   fails if namespaces cannot be had
 #   confine.pl hold                    makes a run's namespaces, prints a process id, and lasts until its input ends
 #   confine.pl OPTION... -- COMMAND    runs a command, and ends all that it started when descriptor 3 is closed
 #
@@ -17,7 +17,7 @@ use WriteLog;
 # The sandbox's own failures get an exit code that commands hardly use, as those of `env` and `timeout` do.
 $SIG{__DIE__} = sub { print STDERR "Keyhole's sandbox failed: $_[0]"; exit 125 };
 
-Namespaces::probe($ARGV[1]) if $ARGV[0] eq 'probe';
+Namespaces::probe() if $ARGV[0] eq 'probe';
 Namespaces::hold() if $ARGV[0] eq 'hold';
 
 my %options;

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { basename, delimiter, dirname, join, relative } from "node:path";
 import { codeOf } from "../errors.js";
 import { listFiles } from "../workspace/listing.js";
-import { temporaryFolder } from "../workspace/sandbox.js";
+import { scratchFolder } from "../workspace/sandbox.js";
 import { isSecret } from "../workspace/secrets.js";
 import { STATE_FOLDER, stateFile, type Tree, treePath } from "../workspace/tree.js";
 import { PYTHON_MANIFEST } from "./runners/python.js";
@@ -28,7 +28,7 @@ const BUILD_OUTPUT = /(^|\/)(target|obj)$/;
 const MOST_IGNORED_BYTES = 256 * 2 ** 20;
 
 export function openCopy(tree: Tree): Copy {
-  const folder = fs.realpathSync(fs.mkdtempSync(join(temporaryFolder(), "keyhole-copy-")));
+  const folder = fs.realpathSync(fs.mkdtempSync(join(scratchFolder(), "keyhole-copy-")));
   const root = join(folder, basename(tree.root) || "tree");
   /** The identity of each file and of its copy, when it was copied. */
   const stamps = new Map<string, string>();

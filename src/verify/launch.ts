@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type CommandResult, quote, runCommand } from "../workspace/process.js";
-import { forCaches, temporaryFolder } from "../workspace/sandbox.js";
+import { forCaches, scratchFolder } from "../workspace/sandbox.js";
 import { packageTools } from "../workspace/shell.js";
 import type { Tree } from "../workspace/tree.js";
 import { withBytecodeCache } from "./bytecode.js";
@@ -33,7 +33,7 @@ export async function launch(
   request: Request,
   { timeoutSeconds, logFile, signal, env: given }: LaunchOptions,
 ): Promise<Launched | undefined> {
-  const scratch = mkdtempSync(join(temporaryFolder(), "keyhole-tests-"));
+  const scratch = mkdtempSync(join(scratchFolder(), "keyhole-tests-"));
   try {
     const job = { ...request, root: tree.root, scratch, events: join(scratch, "events.jsonl") };
     const command = commandFor(suite, job);

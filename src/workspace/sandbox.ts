@@ -1,12 +1,11 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { lstatSync, mkdirSync, mkdtempSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { KeyholeError } from "../errors.js";
-import type { Overlay } from "./sandbox/mechanism.js";
 import { isWithin } from "./sandbox/paths.js";
 import { secretVariables } from "./sandbox/rules.js";
-import { RunSandbox, removeFolder, type Sandbox, type SandboxSettings } from "./sandbox/run-sandbox.js";
+import { RunSandbox, type Sandbox, type SandboxSettings } from "./sandbox/run-sandbox.js";
 import { noteUnwatched } from "./sandbox/write-log.js";
 import type { Tree } from "./tree.js";
 
@@ -16,7 +15,6 @@ export type { Sandbox, SandboxSettings };
 interface Context {
   sandbox?: RunSandbox;
   isRequired?: boolean;
-  overlay?: Overlay;
   watch?: Watch;
 }
 
@@ -60,7 +58,12 @@ export function withRequiredSandbox<Result>(
 
 export const activeSandbox = () => current().sandbox;
 
-/** Where commands may keep temporary files. It has the same path inside the sandbox and outside. */
+/** Where Keyhole exchanges files with tests and checkers. The model's own commands cannot write there. */
+export function scratchFolder(): string {
+  return activeSandbox()?.folder("scratch") ?? tmpdir();
+}
+
+/** Where commands may keep temporary files. Both folders have the same path inside the sandbox and outside. */
 export function temporaryFolder(): string {
   return activeSandbox()?.folder("tmp") ?? tmpdir();
 }
@@ -105,67 +108,12 @@ export function forCaches(tree: Tree): Tree {
 export const withWatch = <Result>(watch: Watch, work: () => Result) => within({ watch }, work);
 export const isWatched = () => current().watch !== undefined;
 
-let overlayWorks: boolean | undefined;
-
-/** Whether `withFilesReplaced` can be called here. */
-export function canReplaceFiles(): boolean {
-  const sandbox = activeSandbox();
-  if (!sandbox?.mechanism?.canOverlay) return false;
-  overlayWorks ??= sandbox.mechanism.canOverlay(makeLayers(sandbox));
-  return overlayWorks;
-}
-
-/**
- * Shows the commands of `work` the tree with these files replaced, or missing if they have no bytes. The tree itself is
- * not touched: what they write to it goes to `writesFolder`, and is then thrown away.
- */
-export async function withFilesReplaced<Result>(
-  files: readonly { path: string; bytes: Uint8Array | undefined }[],
-  work: () => Promise<Result>,
-): Promise<Result> {
-  const sandbox = activeSandbox();
-  if (!sandbox || !canReplaceFiles()) throw new Error("This sandbox cannot replace files.");
-  const layers = makeLayers(sandbox);
-  const removed: string[] = [];
-  try {
-    for (const { path, bytes } of files) {
-      const real = join(sandbox.tree.root, path);
-      if (bytes) writeReplacement(join(layers, "upper", path), bytes, real);
-      else removed.push(real);
-    }
-    return await within({ overlay: { layers, removed } }, work);
-  } finally {
-    removeFolder(layers);
-  }
-}
-
-/** Where Keyhole finds the files that commands write to the tree. */
-export function writesFolder(tree: Tree): string {
-  const { overlay } = current();
-  return overlay ? join(overlay.layers, "upper") : tree.root;
-}
-
-function makeLayers(sandbox: RunSandbox): string {
-  const layers = mkdtempSync(join(sandbox.folder(), "overlay-"));
-  for (const name of ["upper", "work", "tree"]) mkdirSync(join(layers, name));
-  return layers;
-}
-
-function writeReplacement(file: string, bytes: Uint8Array, real: string): void {
-  const stats = statSync(real, { throwIfNoEntry: false });
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, bytes, { mode: stats?.mode });
-  // Builds have to see it as new, and Python tells two versions of one size apart only by whole seconds.
-  const time = Math.max(Date.now() + 10, (stats?.mtimeMs ?? 0) + 1000) / 1000;
-  utimesSync(file, time, time);
-}
-
 /** The words to put before a command's own, and what to lay over its environment. */
 export async function confine(
   command: string,
   { env = {}, isMadeUp = false }: { env?: NodeJS.ProcessEnv; isMadeUp?: boolean },
 ): Promise<{ launcher: string[]; env: NodeJS.ProcessEnv }> {
-  const { sandbox, isRequired, overlay, watch } = current();
+  const { sandbox, isRequired, watch } = current();
   const mechanism = sandbox?.mechanism;
   if (isRequired && !mechanism) {
     throw new KeyholeError("input", `${sandbox?.summary} To run commands with your full rights, add --no-sandbox.`);
@@ -186,7 +134,6 @@ export async function confine(
     env: { ...process.env, ...confined },
     irreplaceable: watch?.irreplaceable ?? [],
   };
-  const writeLog = overlay ? undefined : watch?.log;
-  const { words, gitIndex } = await sandbox.launcher(mechanism, request, { overlay, writeLog });
+  const { words, gitIndex } = await sandbox.launcher(mechanism, request, watch?.log);
   return { launcher: words, env: { ...confined, KEYHOLE_GIT_INDEX: gitIndex } };
 }

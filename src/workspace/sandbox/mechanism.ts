@@ -10,19 +10,11 @@ export interface Rules {
   standIns: Map<string, string>;
   /** Paths that the command needs, which a `/tmp` of its own must not cover. */
   needed: string[];
-  /** Only for a mechanism that `canOverlay`. */
-  overlay: Overlay | undefined;
   hasNetwork: boolean;
   ports: number[];
   sockets: string[];
   /** Where to note which of the tree's files the command changes. Only for a mechanism that `logsWrites`. */
   writeLog: string | undefined;
-}
-
-/** The tree appears with the folder `upper` in `layers` laid over it, and what a command writes goes there. */
-export interface Overlay {
-  layers: string;
-  removed: string[];
 }
 
 /** One of the system's ways to confine a process. */
@@ -36,8 +28,6 @@ export interface Mechanism {
   logsWrites: boolean;
   /** Tries it. Returns why it does not work here, if it does not. */
   probe(): string | undefined;
-  /** Tries it, with these empty layers over their own folder `tree`. */
-  canOverlay?(layers: string): boolean;
   /** Prepares for the commands of one run. It may keep files in `folder`, and commands may write to `temporary`. */
   start(folder: string, temporary: string): Promise<Session>;
 }

@@ -30,7 +30,6 @@ export const namespaces: Mechanism = {
   hasMounts: true,
   logsWrites: true,
   probe: () => tryHelper(["probe"]),
-  canOverlay: (layers) => tryHelper(["probe", layers]) === undefined,
 
   async start(folder, temporary) {
     const holder = spawn(PERL, [...HELPER, "hold"], { cwd: "/", env: {}, detached: true });
@@ -48,11 +47,9 @@ export const namespaces: Mechanism = {
           if (!forwarded.has(port)) forwarded.set(port, forwardPort(port, [PERL, ...enter, "--"]));
         }
         await Promise.all(forwarded.values());
-        const { root, overlay } = rules;
         const mounts = [...fixed, ...mountsFromTmp(rules, folder, temporary), ...mountsFor(rules, coverFor)];
         return [
           ...[PERL, ...enter, ...(rules.hasNetwork ? ["network", "open"] : [])],
-          ...(overlay ? ["overlay", root, "layers", overlay.layers, ...option("remove", overlay.removed)] : []),
           ...mounts.flatMap((mount) => Object.entries(mount).flat()),
           ...supervisorOptions(rules),
           ...option("write", ["/tmp", "/dev", "/proc"]),

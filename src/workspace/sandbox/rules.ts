@@ -34,7 +34,7 @@ export interface Request {
   env: NodeJS.ProcessEnv;
 }
 
-export function rulesFor(request: Request): Omit<Rules, "overlay" | "writeLog"> {
+export function rulesFor(request: Request): Omit<Rules, "writeLog"> {
   const { tree, survey, grant, own, isMadeUp, hasMounts } = request;
   // A command can turn any path in the tree into a link, so none of those may open what it leads to.
   const resolved = (paths: string[] = []) =>

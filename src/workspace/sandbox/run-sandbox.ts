@@ -76,18 +76,19 @@ export class RunSandbox implements Sandbox {
   async launcher(
     mechanism: Mechanism,
     request: Pick<Request, "irreplaceable" | "isMadeUp" | "texts" | "env">,
-    extras: Pick<Rules, "overlay" | "writeLog">,
+    writeLog: string | undefined,
   ): Promise<{ words: string[]; gitIndex: string | undefined }> {
     const { tree, grant } = this;
     // A mount can close only what exists.
     stateFile(tree, ".gitignore");
     this.session ??= mechanism.start(this.folder(), this.folder("tmp"));
     this.survey ??= surveyTree(tree);
-    const own = [this.folder("tmp"), this.folder("bytecode", "files")];
+    const forTests = request.isMadeUp ? [] : [this.folder("scratch"), this.folder("bytecode", "files")];
+    const own = [this.folder("tmp"), ...forTests];
     const texts = [...request.texts, this.settings.test ?? ""];
     const rules = {
       ...rulesFor({ ...request, tree, grant, survey: this.survey, own, texts, hasMounts: mechanism.hasMounts }),
-      ...extras,
+      writeLog,
     };
     this.latestRules = rules;
     this.indexFor ??= indexMaker(this.folder("git"));
@@ -108,7 +109,7 @@ export class RunSandbox implements Sandbox {
 }
 
 /** Tests leave folders that their owner may not write to. What still cannot be removed is not worth failing a run for. */
-export function removeFolder(folder: string): void {
+function removeFolder(folder: string): void {
   const unlock = (path: string) => {
     chmodSync(path, 0o700);
     for (const entry of readdirSync(path, { withFileTypes: true }))

@@ -50,8 +50,11 @@ export function seatbeltOptions(
     '(allow file-write-data file-ioctl (regex #"^/dev/(null|zero|u?random|dtracehelper|ptmx|ttys?[0-9]*|fd/[0-9]+)$"))',
     ...each(rules.writable, (path) => `(allow file-write* (subpath ${path}))`),
     ...each(guarded, (path) => `(deny file-write* (subpath ${path}))`),
-    // Moving a folder would take what is in it out from under its rule.
-    ...each([...new Set(guarded.flatMap(foldersAround))], (path) => `(deny file-write-unlink (literal ${path}))`),
+    // Moving a folder would take what is in it out from under its rule, or let a link take its place.
+    ...each(
+      [...new Set([...rules.writable, ...guarded.flatMap(foldersAround)])],
+      (path) => `(deny file-write-unlink (literal ${path}))`,
+    ),
     ...each(rules.hidden, (path) => `(deny file-read-data (subpath ${path}))`),
     '(allow network-bind network-inbound (local ip "*:*"))',
     `(allow network-outbound (remote ip "${rules.hasNetwork ? "*" : "localhost"}:*"))`,
