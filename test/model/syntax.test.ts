@@ -147,6 +147,7 @@ test.each([
   '```json\n[{"action": "grep", "pattern": "TODO"}]\n```',
   '```xml\n<tool_call>\n{"name": "grep", "parameters": {"pattern": "TODO"}}\n</tool_call>\n```',
   '<tool_response>{"name": "grep", "arguments": {"pattern": "TODO"}}</tool_call>',
+  '<|start|>assistant<|channel|>functions.grep<|channel|>analysis code<|message|>{"pattern":"TODO"}',
   '{"grep": "TODO"}',
   "<grep>TODO</grep>",
   "<grep><pattern>TODO</pattern></grep>",
