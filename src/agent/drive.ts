@@ -6,7 +6,7 @@ import { formatPatch } from "../edit/patch.js";
 import { KeyholeError } from "../errors.js";
 import { remember } from "../memory/entries.js";
 import { presentChanges } from "../memory/journal.js";
-import { type EntryOf, type LogEntry, lastOf, sinceFreshStart } from "../memory/log.js";
+import { type EntryOf, type LogEntry, lastOf, since, sinceFreshStart } from "../memory/log.js";
 import { endDryRuns, recoverChanges } from "../memory/recovery.js";
 import { type RunRecord, setRunStatus } from "../memory/runs.js";
 import { repairLeads } from "../repair/repair.js";
@@ -17,6 +17,7 @@ import { loop } from "./loop.js";
 import { openSession } from "./open.js";
 import { reportOf } from "./report.js";
 import type { Session, Setup } from "./session.js";
+import { limitReached } from "./stall.js";
 import { judge } from "./verdict.js";
 
 export const isDone = (status: RunRecord["status"]) => ["verified", "unverified", "answered"].includes(status);
@@ -32,7 +33,9 @@ export async function drive(record: RunRecord, setup: Setup, news: LogEntry[]): 
   const opened = { model: model.id, window: model.window, test: setup.testCommand(), sandbox: setup.sandbox.summary };
   emit({ type: "start", runId, task: record.task, route: settings.route, ...opened, pid: process.pid });
 
-  let outcome: Pick<RunReport, "status" | "error" | "commit"> = { status: record.status as RunReport["status"] };
+  let outcome: Pick<RunReport, "status" | "error" | "commit" | "limit"> = {
+    status: record.status as RunReport["status"],
+  };
   let failure: unknown;
   try {
     if (!isDone(record.status)) {
@@ -44,6 +47,7 @@ export async function drive(record: RunRecord, setup: Setup, news: LogEntry[]): 
       const commits = settings.commit && !isDry && isDone(verdict.status);
       outcome = {
         status: verdict.status,
+        limit: isDone(verdict.status) ? undefined : limitReached(session),
         commit: commits ? await commitRun(session, verdict.status, record) : undefined,
       };
     }
@@ -78,6 +82,9 @@ async function takeTurn(session: Session): Promise<EntryOf<"verdict">> {
   const { conversation, log, model, settings } = session;
   await session.refresh();
   const goal = await session.gate.goal();
+  // The run was cut short between its verdict and its report. The tree may have changed since.
+  const last = lastOf(since(log, "user", "reply"), "verdict");
+  if (last && !last.objection && isDone(last.status)) return judge(session, { answer: last.answer, isLast: true });
   const hasReplied = sinceFreshStart(log).some(({ type }) => type === "reply" || type === "note");
   const isAlone =
     settings.lead === "harness" ||

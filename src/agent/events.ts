@@ -9,7 +9,7 @@ export interface Location {
   line: number;
 }
 
-/** A step that begins. All but `reply`, `call`, `judge`, `reset` and `baseline` are steps of `repair`. */
+/** A step that begins. docs/library.md lists the names. */
 export interface Move {
   move: string;
   attempt?: string;
@@ -82,6 +82,8 @@ export interface RunReport {
   proof?: Proof;
   /** Why the run is `stopped` or `failed`. */
   reason?: string;
+  /** The limit that such a run has reached, if any. */
+  limit?: "steps" | "tokens";
   steps: number;
   modelCalls: number;
   resets: number;

@@ -19,6 +19,14 @@ export function checkHooks({ hooks }: Settings): void {
     throw new KeyholeError("input", `A hook names "${unknown}", which is no action. They are: ${verbs.join(", ")}.`);
 }
 
+export async function refusalByHooks(session: Session, action: Action): Promise<string | undefined> {
+  for (const hook of session.hooks()) {
+    const reason = await hook.before?.(action);
+    if (reason) return reason;
+  }
+  return undefined;
+}
+
 /** A hook from the settings. What the model wrote reaches its command only in variables, never as shell text. */
 export function commandHook(run: Session, { when, actions, command, replace }: Settings["hooks"][number]): Hook {
   const start = async ({ verb, argument }: Action, output?: string) => {

@@ -24,6 +24,9 @@ import type { Session, Setup } from "./session.js";
 import { callsLeft } from "./stall.js";
 import { askSubAgent } from "./sub-agent.js";
 
+/** Any other step is announced by the type of its entry. */
+const MOVES: Record<string, string> = { result: "call", verdict: "judge" };
+
 /** Joins a run's log to its tree, its tools, its gate and its host. */
 export function openSession(record: RunRecord, setup: Setup): Session {
   const { memory, host, settings, bounds } = setup;
@@ -84,7 +87,7 @@ export function openSession(record: RunRecord, setup: Setup): Session {
       emit({ type: "move", step: log.length, ...move });
     },
     append(entry, learned = []) {
-      if (!hasBegun) session.begin({ move: entry.type });
+      if (!hasBegun) session.begin({ move: MOVES[entry.type] ?? entry.type });
       hasBegun = false;
       emit({
         type: "step",

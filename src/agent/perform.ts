@@ -8,6 +8,7 @@ import { resolveCall } from "../tools/calls.js";
 import type { Action, Output } from "../tools/tool.js";
 import { fingerprint } from "../workspace/fingerprint.js";
 import { NotPermitted } from "./approvals.js";
+import { refusalByHooks } from "./hooks.js";
 import type { Session } from "./session.js";
 
 const MOST_LOCATIONS = 10;
@@ -31,7 +32,6 @@ export async function performCalls(session: Session): Promise<void> {
     const settled = await Promise.allSettled(batch.map((call) => perform(session, call, share)));
     for (const [at, one] of settled.entries()) {
       if (one.status === "rejected") throw one.reason;
-      if (at > 0) session.begin({ move: "call" });
       record(session, batch[at] as ToolCall, one.value);
     }
   }
@@ -46,16 +46,17 @@ async function perform(session: Session, call: ToolCall, budget: number): Promis
     action = { verb, argument, body: String(args.body ?? args.content ?? args.code ?? "") };
     if (!session.tools.includes(tool) && tool.name !== "ask_user")
       throw new KeyholeError("refused", `${verb} is not available in this run.`);
-    for (const hook of session.hooks()) {
-      const reason = await hook.before?.(action);
-      if (reason) throw new KeyholeError("refused", reason);
-    }
+    const refusal = await refusalByHooks(session, action);
+    if (refusal) throw new KeyholeError("refused", refusal);
 
     const reader = readerFor(session, action, budget);
     const output = await tool.run(args, { ...session, reader });
-    let text = redact(output.text);
-    for (const hook of session.hooks()) text = (await hook.after?.(action, text)) ?? text;
-    return { ...action, ...output, text: fitResult(text, reader), whole: output.whole ?? text };
+    // A hook gets the whole output. If it leaves that as it is, the model is shown the tool's shorter view of it.
+    const whole = redact(output.whole ?? output.text);
+    let told = whole;
+    for (const hook of session.hooks()) told = (await hook.after?.(action, told)) ?? told;
+    const text = told.startsWith(whole) ? redact(output.text) + told.slice(whole.length) : told;
+    return { ...action, ...output, text: fitResult(text, reader), whole: told };
   } catch (error) {
     if (!(error instanceof KeyholeError) || error.kind === "model" || error instanceof NotPermitted) throw error;
     return { ...action, text: clip(error.message, budget), isError: true };
@@ -63,8 +64,10 @@ async function perform(session: Session, call: ToolCall, budget: number): Promis
 }
 
 function record(session: Session, call: ToolCall, { body: _, whole, learned, ...performed }: Performed): void {
-  const { verb, argument, text, isError = false, passages = [], plan, changed } = performed;
-  const said = [call.name, call.arguments, (whole ?? text).replace(DURATION, "")].join("\n");
+  const { verb, argument, text, isError = false, passages = [], plan, changed, hashes } = performed;
+  // Code that is read again is shown as a pointer, so there it is the file that says whether anything is new.
+  const news = verb === "open" && hashes ? JSON.stringify(hashes) : (whole ?? text).replace(DURATION, "");
+  const said = [call.name, call.arguments, news].join("\n");
   const result: EntryOf<"result"> = { type: "result", callId: call.id, fingerprint: fingerprint(said), ...performed };
   const isNew =
     changed !== undefined || !entriesOf(session.log, "result").some((old) => old.fingerprint === result.fingerprint);

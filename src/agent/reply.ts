@@ -14,7 +14,7 @@ import type { Session } from "./session.js";
 
 /** Other agents end a turn by calling one of these. */
 const FINISHING = ["done", "finish", "attempt_completion"];
-const HANDOFF_TOKENS = { least: 120, most: 400 };
+const HANDOFF_REQUEST = { replyTokens: { least: 120, most: 400 }, thinking: false, startsEpisode: false } as const;
 
 /** Asks the model for its next step, and stores the reply. If the server turns the request away, nothing is stored. */
 export async function nextReply(session: Session): Promise<void> {
@@ -53,10 +53,7 @@ async function reset(session: Session, fixed: FixedPrompt, reason: EntryOf<"rese
     // The last step is what no longer fits, and it is carried over anyway.
     const earlier = conversation.slice(0, -1 - since(conversation, "reply").length);
     const request = promptOf([...earlier, { type: "note", text: HANDOFF_PROMPT }], fixed, model);
-    handoff = withNotes(
-      handoff,
-      (await consult(session, { ...request, replyTokens: HANDOFF_TOKENS, thinking: false }))?.text,
-    );
+    handoff = withNotes(handoff, (await consult(session, { ...request, ...HANDOFF_REQUEST }))?.text);
   }
   const findings = await findingsIn(graph, since(conversation, "reset"), handoff?.learned ?? []);
   session.append(await fittingReset(session, fixed, { reason, handoff, goal }), findings);

@@ -1,5 +1,5 @@
 import { type Cost, evaluatedTokens } from "../memory/cost.js";
-import { entriesOf, type Log, lastOf, planOf } from "../memory/log.js";
+import { entriesOf, type Log, lastOf, planOf, since } from "../memory/log.js";
 import { baselineSchema, proofSchema } from "../proof/records.js";
 import { repairStepIn } from "../repair/steps.js";
 import type { RunReport, Telemetry } from "./events.js";
@@ -11,8 +11,9 @@ export function reportOf(log: Log, cost: Cost) {
   const telemetry = telemetryOf(log, cost);
   const tries = log.flatMap((entry) => repairStepIn(entry) ?? []);
   const baseline = baselineSchema.safeParse(lastOf(log, "baseline")?.baseline).data?.baseline;
-  const fixed = tries.flatMap((step) => (step.move === "try" && step.outcome === "kept" && step.fixed) || []);
-  const failing = baseline?.failures.flatMap(({ test }) => (fixed.includes(test) ? [] : test)) ?? [];
+  const failing = verdict?.stillFailing ?? baseline?.failures.map(({ test }) => test) ?? [];
+  const latest = since(log, "verdict").map(repairStepIn);
+  const fixed = latest.flatMap((step) => (step?.move === "try" && step.outcome === "kept" && step.fixed) || []);
   return {
     answer: verdict?.answer,
     proof: proofSchema.safeParse(verdict?.proof).data,
@@ -23,7 +24,7 @@ export function reportOf(log: Log, cost: Cost) {
     ...{ modelCalls, promptTokens, cachedTokens, completionTokens, peakPromptTokens },
     candidates: tries.filter((step) => step.move === "try" && !["refused", "repeated"].includes(step.outcome)).length,
     plan: planOf(log),
-    stillFailing: verdict?.route ? verdict.stillFailing : failing,
+    stillFailing: failing.filter((test) => !fixed.includes(test)),
     telemetry,
   };
 }
@@ -35,7 +36,8 @@ export function telemetryOf(log: Log, cost: Cost): Telemetry {
     sections,
     cacheHits: ratio(cost.cachedTokens, cost.promptTokens),
     cacheHitsWithinEpisodes: ratio(cost.laterCachedTokens, cost.laterPromptTokens),
-    resets: entriesOf(log, "reset").filter(({ reason }) => reason !== "start").length,
+    // The episodes of `repair` have no entry, and a run that joins a chat's episode does not count that as its first.
+    resets: Math.max(cost.episodes - 1, entriesOf(log, "reset").filter(({ reason }) => reason !== "start").length),
     actions,
     usefulActions,
     usefulActionsPer1000Tokens: ratio(1000 * usefulActions, evaluatedTokens(cost)),

@@ -54,6 +54,8 @@ export async function startRun(tree: Tree, task: string, options: RunOptions): P
 
 export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport> {
   return withMemory(tree, noticeTo(options), async (memory) => {
+    // This ends a dry run that was killed, which must not go on as a real one.
+    openLock(memory, noticeTo(options)).recover();
     const record = findRun(memory, options.runId, ({ kind }) => kind === "run");
     if (
       record.kind !== "run" ||

@@ -13,11 +13,16 @@ export function callsLeft({ cost, limits }: Session): number {
   return evaluatedTokens(cost()) < limits.tokens ? limits.modelCalls - cost().modelCalls : 0;
 }
 
+export function limitReached({ cost, limits }: Session): "steps" | "tokens" | undefined {
+  if (cost().modelCalls >= limits.modelCalls) return "steps";
+  return evaluatedTokens(cost()) >= limits.tokens ? "tokens" : undefined;
+}
+
 /** A limit or a stall, in words for the user. Before it comes to a stall, the model is given a hint. */
 export function reasonToStop(session: Session): string | undefined {
-  const { log, cost, limits } = session;
-  if (callsLeft(session) <= 0)
-    return `It reached its limit of ${cost().modelCalls < limits.modelCalls ? "tokens" : "steps"}.`;
+  const { log } = session;
+  const limit = limitReached(session);
+  if (limit) return `It reached its limit of ${limit}.`;
   const streak = repeatsInARow(since(log, "user", "resume"));
   if (streak >= STREAK.stop) return "The model kept repeating itself.";
   if (streak === STREAK.hint && log.at(-1)?.type !== "note") {

@@ -2,10 +2,12 @@ import { showFailures } from "../context/failures.js";
 import { paragraphs } from "../context/wording.js";
 import { type EntryOf, entriesOf, since } from "../memory/log.js";
 import { uses } from "../settings/schema.js";
+import { refusalByHooks } from "./hooks.js";
 import type { Session } from "./session.js";
 import { callsLeft } from "./stall.js";
 
 const MOST_OBJECTIONS = 4;
+const NOT_DONE = { status: "stopped", proof: undefined } as const;
 const FAILURES = { share: 0.12, most: 1500 };
 
 /** Has the gate judge the tree. Its objection goes to the model, unless that has heard one and changed nothing since. */
@@ -15,7 +17,9 @@ export async function judge(
 ): Promise<EntryOf<"verdict">> {
   const { graph, log, model, settings } = session;
   session.begin({ move: "judge" });
-  const { objection, ...verdict } = await session.gate.judge();
+  const refusal = answer !== undefined && (await refusalByHooks(session, { verb: "done", argument: answer, body: "" }));
+  const judged = await session.gate.judge();
+  const { objection, ...verdict } = refusal ? { ...judged, ...NOT_DONE, objection: refusal } : judged;
   const heard = entriesOf(since(log, "user", "resume"), "verdict").length;
   const insists = heard > 0 && !entriesOf(since(log, "verdict"), "result").some(({ changed }) => changed);
   const isFinal = !objection || isLast || insists || heard >= MOST_OBJECTIONS || callsLeft(session) <= 0;
@@ -31,10 +35,11 @@ export async function judge(
   return entry;
 }
 
-/** Ends a run at a limit or a stall. Its work stays. */
-export function stop(session: Session, reason: string): EntryOf<"verdict"> {
-  const entry: EntryOf<"verdict"> = { type: "verdict", status: "stopped", reason, failures: [], stillFailing: [] };
+/** Ends a run at a limit or a stall. Its work stays, and the gate says which tests fail with it. */
+export async function stop(session: Session, reason: string): Promise<EntryOf<"verdict">> {
   session.begin({ move: "judge" });
+  const { route, failures, stillFailing } = await session.gate.judge();
+  const entry: EntryOf<"verdict"> = { type: "verdict", ...NOT_DONE, reason, route, failures, stillFailing };
   session.append(entry);
   return entry;
 }

@@ -1,5 +1,5 @@
 import type { Sections } from "../memory/cost.js";
-import type { EntryOf, Log, LogEntry } from "../memory/log.js";
+import { type EntryOf, type Log, type LogEntry, lastOf } from "../memory/log.js";
 import { estimateTokens } from "../model/estimate.js";
 import type { Message, Model } from "../model/model.js";
 import { oneLine } from "./clip.js";
@@ -53,6 +53,10 @@ export function messagesOf(episode: Log, { encoding, replaysReasoning }: Dialect
     } else if (entry.type === "result" && open[0]) {
       messages.push({ role: "tool", callId: entry.callId, name: open[0].name, content: entry.text });
       open.shift();
+    } else if (entry.type === "resume") {
+      // A prompt that ends with the model's own words asks it to go on writing them.
+      const reason = lastOf(episode.slice(0, episode.indexOf(entry)), "verdict")?.reason;
+      if (open.length === 0 && messages.at(-1)?.role === "assistant") say(reason ?? "Go on.", []);
     } else {
       const text = textOf(entry);
       if (text) say(text, entry.type === "note" ? ["user", "tool"] : ["user"]);

@@ -53,6 +53,8 @@ const LINES_OF_A_PLACE = 40;
 export function releasedStepReader(): (stored: unknown) => LogEntry | undefined {
   let plan: Plan = [];
   let answer: string | undefined;
+  let failing: z.infer<typeof failures> = [];
+  const tested = () => ({ failures: failing, stillFailing: failing.map(({ test }) => test) });
   const result = (verb: string, argument: string, text: string) =>
     ({ type: "result", callId: "", verb, argument, text, fingerprint: "" }) as const;
   const open = (text: string) => ({ text, done: false });
@@ -64,6 +66,7 @@ export function releasedStepReader(): (stored: unknown) => LogEntry | undefined 
         return undefined;
       case "survey": {
         const { move: _, ...baseline } = step;
+        failing = z.object({ failures }).safeParse(baseline.baseline).data?.failures ?? [];
         return { type: "baseline", baseline };
       }
       case "explore":
@@ -106,18 +109,11 @@ export function releasedStepReader(): (stored: unknown) => LogEntry | undefined 
         // With no text it opens no episode, so a run that goes on starts with a reset of its own.
         return { type: "reset", text: "", sections: {}, carried: 0, reason: "full", handoff };
       }
-      case "prove": {
-        const { failures = [] } = step.tests ?? {};
-        return { type: "verdict", ...step.verdict, answer, failures, stillFailing: failures.map(({ test }) => test) };
-      }
+      case "prove":
+        failing = step.tests?.failures ?? failing;
+        return { type: "verdict", ...step.verdict, answer, ...tested() };
       case "conclude":
-        return {
-          type: "verdict",
-          status: step.status,
-          reason: "It stalled, or reached a limit.",
-          failures: [],
-          stillFailing: [],
-        };
+        return { type: "verdict", status: step.status, reason: "It stalled, or reached a limit.", ...tested() };
       case "relieve":
         return { type: "note", text: `The ${step.stalled} has stalled.` };
       case "steer":
@@ -127,8 +123,11 @@ export function releasedStepReader(): (stored: unknown) => LogEntry | undefined 
         return { type: "resume", isAfresh: step.move === "retest" };
       case "interrupt":
         return { type: "interrupt" };
-      default:
+      default: {
+        const fixed = (step?.outcome === "kept" && words.safeParse(step.fixed).data) || [];
+        failing = failing.filter(({ test }) => !fixed.includes(test));
         return { type: "repair", step };
+      }
     }
   };
 }

@@ -103,7 +103,8 @@ function callsIn(line: string): Action[] {
 
 function callIn(line: string): Action | undefined {
   const [, word = "", mark = "", rest = ""] = CALL.exec(line.replace(DECORATION, "")) ?? [];
-  const verb = word.toLowerCase();
+  // Results say how to see more by the tool's own name.
+  const verb = word.toLowerCase().replace(/^read$/, "open");
   const takes = verb === "done" ? TAKES.anything : VERBS.get(verb)?.takes;
   if (!takes) return undefined;
   const isQuoted = /^[^a-z]*`/i.test(line);
@@ -117,7 +118,7 @@ function callIn(line: string): Action | undefined {
   const argument = takesAnyText ? text : bare;
 
   // "Search the code first" is a sentence, and "Note: ..." an aside.
-  const isCapitalised = word !== verb && word !== word.toUpperCase();
+  const isCapitalised = word !== word.toLowerCase() && word !== word.toUpperCase();
   const isMeant =
     verb === "done" || verb === "plan" ? mark !== "" || rest === "" : !takesAnyText && /^\S+[./:]\S+$/.test(argument);
   if (isCapitalised && (!isMeant || verb === "delete")) return undefined;

@@ -11,7 +11,7 @@ export const bash = defineTool({
   name: "bash",
   description: "Run a shell command",
   schema: z.object({
-    command: z.string().min(1),
+    command: z.string().regex(/^[^\0]+$/, "Give a command, with no NUL in it"),
     seconds: z.coerce.number().positive().optional().meta(HIDDEN),
     isBackground: z.boolean().optional().meta(HIDDEN),
   }),
@@ -31,14 +31,13 @@ export const bash = defineTool({
     const ending = timedOut
       ? `[Stopped after ${limit} seconds. End a command that keeps running with &.]`
       : exitCode !== 0 && `[Exit code ${exitCode ?? "unknown"}]`;
-    const lines = [view.text, ending, denial, paths.length > 0 && `[It changed ${someOf(paths, 4)}]`];
+    const notes = [ending, denial, paths.length > 0 && `[It changed ${someOf(paths, 4)}]`];
+    const withNotes = (printed: string) => [printed, ...notes].filter(Boolean).join("\n") || "[No output]";
+    const labels = [...files.flatMap(changedLabels), ...paths.slice(MOST_FILES_READ, 4 * MOST_FILES_READ)];
     return {
-      text: lines.filter(Boolean).join("\n") || "[No output]",
-      whole: `${output}${exitCode}`,
-      changed:
-        paths.length > 0
-          ? [...files.flatMap(changedLabels), ...paths.slice(MOST_FILES_READ, 4 * MOST_FILES_READ)]
-          : undefined,
+      text: withNotes(view.text),
+      whole: withNotes(output.trimEnd()),
+      changed: paths.length > 0 ? labels : undefined,
       ...joinSights([view, viewChange(files)]),
     };
   },

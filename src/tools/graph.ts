@@ -41,11 +41,8 @@ export const graph = defineTool({
     const { graph, prefix, symbol } = await findPlace(context, name);
     if (show === "history") {
       const lines = symbol.kind === "module" ? undefined : ([symbol.startLine, symbol.endLine] as [number, number]);
-      return {
-        text:
-          recentCommits(graph.tree, { path: symbol.path, lines }, MOST_COMMITS).join("\n") ||
-          "No commit has touched it.",
-      };
+      const commits = recentCommits(graph.tree, { path: symbol.path, lines }, MOST_COMMITS);
+      return { text: commits.join("\n") || "No commit has touched it." };
     }
     if (show === "path") {
       const way = pathBetween(graph, symbol, (await findPlace(context, to)).symbol);

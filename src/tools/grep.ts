@@ -52,8 +52,6 @@ function tooWide(matches: { path: string }[]): KeyholeError {
   const places = new Tally<string>();
   for (const { path } of matches) places.add(folders.size > 1 ? posix.dirname(path) : path, 1);
   const busiest = places.best(3).map((place) => `\`in ${place}\` (${places.of(place)})`);
-  return new KeyholeError(
-    "refused",
-    `That is too wide: ${matches.length} lines match. Use a longer pattern, or add one of ${busiest.join(", ")}.`,
-  );
+  const advice = `Use a longer pattern, or add one of ${busiest.join(", ")}.`;
+  return new KeyholeError("refused", `That is too wide: ${matches.length} lines match. ${advice}`);
 }

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { viewLines, viewSymbol } from "../context/file-view.js";
@@ -47,11 +47,10 @@ export const read = defineTool({
     if (from > Math.min(to, source.lines.length)) {
       throw new KeyholeError("input", `There are no such lines: ${source.path} has lines 1-${source.lines.length}.`);
     }
+    const [{ reader }, end] = [context, Math.min(to, source.lines.length)];
     const isWhole = from === 1 && to === Infinity;
-    const view = isWhole
-      ? viewSymbol(source, symbol, context.reader)
-      : viewLines(source, [from, Math.min(to, source.lines.length)], context.reader);
-    return { ...(isOwn ? view : { text: view.text }), whole: source.hash };
+    const view = isWhole ? viewSymbol(source, symbol, reader) : viewLines(source, [from, end], reader);
+    return isOwn ? view : { text: view.text };
   },
 });
 
@@ -74,7 +73,7 @@ async function find(
   };
   const scratch = scratchFile(name);
   if (scratch) return open(scratch.tree, scratch.path, name);
-  if (!isInstalled(name) && statSync(resolve(tree.root, name), { throwIfNoEntry: false })?.isFile()) {
+  if (!isInstalled(name) && existsSync(resolve(tree.root, name)) && statSync(resolve(tree.root, name)).isFile()) {
     const path = allowPath(tree, name);
     return open(tree, path, path);
   }

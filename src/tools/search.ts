@@ -29,9 +29,8 @@ export const search = defineTool({
   async run(args, context) {
     await context.refresh();
     const { query: task, graph, prefix, path } = await splitArea(context, args.query, args.path);
-    if (termsOf(task).length === 0) {
+    if (termsOf(task).length === 0)
       throw new KeyholeError("refused", "That is too wide. Search for a name, or for words that the code would hold.");
-    }
     const found = await rank(graph, prefix ? { task } : await withFindings(context, { task }), {
       ...context.search,
       // A policy that keeps code in the order met has no order for what is searched for.

@@ -19,12 +19,19 @@ export const test = defineTool({
     if (report.problem) return { text: report.problem };
     const goal = (await gate.goal()).map((failure) => failure.test);
     const failures = report.failures.filter((failure) => broken.includes(failure.test) || goal.includes(failure.test));
-    if (failures.length > 0)
-      return uses(settings, "feedback")
-        ? { text: showFailures(graph, failures, reader.budget), failures }
-        : { text: "Some tests fail." };
+    const show = (some: typeof failures) => showFailures(graph, some, reader.budget);
+    if (failures.length > 0 && !uses(settings, "feedback")) return { text: "Some tests fail." };
+    if (failures.length > 0) return { text: show(failures), failures };
     const others = report.failures.length > 0 ? ` ${report.failures.length} fail, and did before your change too.` : "";
     const which = report.scope === "suite" ? "All tests" : "The tests near your edits";
-    return { text: `${which}: ${report.passCount ?? report.passed.length} pass, and none is broken.${others}` };
+    const summary = `${which}: ${report.passCount ?? report.passed.length} pass, and none is broken.${others}`;
+    // With no goal, a test that was failing already may well be what the task is about.
+    return {
+      text:
+        goal.length > 0
+          ? summary
+          : `${summary}
+${show(report.failures)}`.trim(),
+    };
   },
 });
