@@ -35,6 +35,8 @@ const AXES = [
   new Option("--window <a,b>", "windows").argParser(list),
   new Option("--lead <a,b>", "leads: harness, model, auto").argParser(list),
   new Option("--reset <a,b>", "when to clear the context: step, budget").argParser(list),
+  new Option("--handoff <a,b>", "who writes a handoff: harness, model").argParser(list),
+  new Option("--protocol <a,b>", "how the model calls tools: auto, native, text").argParser(list),
   new Option("--without <a,b+c>", "mechanisms to leave out in turn; + joins those to leave out together").argParser(
     (text) => list(text).map((set) => set.split("+")),
   ),

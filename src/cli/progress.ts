@@ -15,6 +15,15 @@ const GAUGE_WIDTH = 16;
 const LOGGED_PROGRESS_STEP = 0.25;
 const LOGGED_WAIT_SECONDS = 10;
 
+/** The latest reply, as it was streamed. */
+let lastReply = "";
+
+/** Whether the user has just watched these words being written. */
+export function wasStreamed(text: string): boolean {
+  const spaceless = (words: string) => words.replace(/\s/g, "");
+  return spaceless(lastReply).includes(spaceless(text));
+}
+
 /** Shows a run's events on standard error as they happen. */
 export function progressPrinter(): (event: RunEvent) => void {
   let candidates = 0;
@@ -49,6 +58,7 @@ export function progressPrinter(): (event: RunEvent) => void {
       case "testing":
         return event.scope === "failing" ? undefined : status("Running the tests");
       case "prompt":
+        if (!event.subAgent) lastReply = "";
         return say(
           err.dim(
             `  ${event.subAgent ? "helper" : "window"} ${bar(event.tokens, event.window, GAUGE_WIDTH)} ${digits(event.tokens)} / ${digits(event.window)}`,
@@ -60,7 +70,8 @@ export function progressPrinter(): (event: RunEvent) => void {
       case "text":
         if (isReasoning) endLine();
         isReasoning = false;
-        return stream(err.dim(plain(event.text)));
+        lastReply += event.text;
+        return stream(plain(event.text));
       case "plan":
         return [
           "Plan:",

@@ -6,6 +6,7 @@ import { withMemory } from "../memory/memory.js";
 import { describeProof } from "../proof/describe.js";
 import type { Tree } from "../workspace/tree.js";
 import { type Answer, EXIT } from "./command.js";
+import { wasStreamed } from "./progress.js";
 import { counted, digits, out, plain, say, showPatch, warn } from "./terminal.js";
 
 const ENDINGS: Record<RunReport["status"], { exit: number; colour(text: string): string }> = {
@@ -30,9 +31,10 @@ export async function runAnswer(
   if (error) warn(error);
   const patch = await withMemory(tree, warn, (memory) => formatPatch(presentChanges(memory, report.runId)));
   const isDry = report.patch !== undefined;
+  const sharesScreen = process.stderr.isTTY && (isDry || process.stdout.isTTY);
   const lines = [
     show.patch ? showPatch(patch) : changedFiles.length > 0 && plain(`Changed ${changedFiles.join(", ")}`),
-    report.answer && `${plain(report.answer)}\n`,
+    report.answer && !(sharesScreen && wasStreamed(report.answer)) && `${plain(report.answer)}\n`,
     `${out.bold(colour(status))}: ${meaningOf(report, show.goOn)}`,
     ...(report.proof ? describeProof(report.proof).map(plain) : []),
     isDry && "This was a dry run, so the tree is as it was.",

@@ -16,7 +16,19 @@ import { visiting } from "./visiting.js";
 export type SimulateFlags = LabFlags & Axes & { budget?: number[] };
 
 const BUDGETS = [1000, 2000];
-const OF_RUNS = ["model", "window", "lead", "reset", "without", "control", "resample", "file", "scope"];
+const OF_RUNS = [
+  "model",
+  "window",
+  "lead",
+  "reset",
+  "handoff",
+  "protocol",
+  "without",
+  "control",
+  "resample",
+  "file",
+  "scope",
+];
 
 /** `ablate --simulate`. */
 export async function simulateRetention(call: Call<SimulateFlags>): Promise<Answer> {

@@ -10,18 +10,17 @@ const message = z.discriminatedUnion("role", [
   z.object({ role: z.literal("assistant"), ...said }),
   z.object({ role: z.literal("tool"), callId: z.string(), name: z.string(), content: z.string() }),
 ]);
+const tool = z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) });
 
 const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("move"), move: z.string(), suspect: z.string().optional() }),
-  z.object({ type: z.literal("prompt"), messages: z.array(message), subAgent: z.string().optional() }),
   z.object({
-    type: z.literal("reply"),
-    text: z.string(),
-    reasoning: said.reasoning,
-    calls,
-    finish: z.string(),
+    type: z.literal("prompt"),
+    messages: z.array(message),
+    tools: z.array(tool).optional(),
     subAgent: z.string().optional(),
   }),
+  z.object({ type: z.literal("reply"), text: z.string(), reasoning: said.reasoning, subAgent: z.string().optional() }),
   z.object({ type: z.literal("edit"), patch: z.string() }),
   stepSchema.extend({ type: z.literal("step") }),
 ]);

@@ -48,11 +48,11 @@ export const settingsSchema = z.strictObject({
   testTimeout: z.number().positive().default(600).describe("Seconds for one run of the tests."),
   maxSteps: count.default(300).describe("The most model calls in one run."),
   maxTokens: count.optional().describe("Call the model no more once it has read anew or written this many tokens."),
-  lead: z.enum(["auto", "harness", "model"]).default("auto").describe("Who picks the next step."),
+  lead: z.enum(["auto", "harness", "model"]).default("auto").describe("Whether repair runs before the model."),
   route: z
     .enum(["auto", "fix", "feature", "refactor", "tests", "explain"])
     .default("auto")
-    .describe("The kind of task."),
+    .describe("The proof that is wanted."),
   parallel: count.default(1).describe("How many sub-agents may ask a server at once."),
   allow: z.array(words).default([]).describe("The beginnings of the commands that a model may run unasked."),
   hooks: z.array(hookSchema).default([]).describe("Commands to run before or after a model's actions."),

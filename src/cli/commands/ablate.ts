@@ -26,7 +26,7 @@ export async function ablate(call: Call<AblateFlags>): Promise<Answer> {
   const { flags, signal } = call;
   if (flags.simulate) return (await import("../simulate.js")).simulateRetention(call);
   if (flags.budget) throw new KeyholeError("input", "--budget is for --simulate. For runs, give --window.");
-  const { policy, window, lead, reset, without } = flags;
+  const { policy, window, lead, reset, handoff, protocol, without } = flags;
   if (flags.control && flags.shard) {
     throw new KeyholeError(
       "input",
@@ -34,7 +34,7 @@ export async function ablate(call: Call<AblateFlags>): Promise<Answer> {
     );
   }
   const tasks = chosenTasks(call);
-  const cells = cellsOf({ policy, window, lead, reset, without });
+  const cells = cellsOf({ policy, window, lead, reset, handoff, protocol, without });
   const [given = conditionsOf(call)] = cells.map(({ settings }) => conditionsOf(call, settings));
   await requireApproval(call, tasks);
   const bench = benchOf(call, tasks);

@@ -4,6 +4,8 @@ export interface Axes {
   window?: string[];
   lead?: string[];
   reset?: string[];
+  handoff?: string[];
+  protocol?: string[];
   without?: string[][];
 }
 

@@ -16,7 +16,7 @@ export function promptFields(prompt: Prompt, profile: Profile, field: ReasoningF
   };
 }
 
-function wireMessage(message: Message, field: ReasoningField | undefined) {
+export function wireMessage(message: Message, field: ReasoningField | undefined) {
   if (message.role === "tool") return { role: message.role, tool_call_id: message.callId, content: message.content };
   if (message.role !== "assistant") return message;
   const { role, content, reasoning, calls } = message;

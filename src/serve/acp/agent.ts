@@ -5,8 +5,9 @@ import { Session } from "./session.js";
 import type { Preferences } from "./turn.js";
 
 /** Serves an editor on standard input and output. When the input closes, each open turn is interrupted. */
-export async function serveAcp(preferences: Preferences, { signal, warn }: Serving): Promise<void> {
+export async function serveAcp(given: Preferences, { signal, warn }: Serving): Promise<void> {
   reserveOutput();
+  const preferences = { ...given };
   const sessions = new Map<string, Session>();
   const sessionNamed = (id: string) => {
     const session = sessions.get(id);
@@ -16,15 +17,18 @@ export async function serveAcp(preferences: Preferences, { signal, warn }: Servi
 
   const ended = inputEnded(signal);
   const connection = agent({ name: IDENTITY.name })
-    .onRequest("initialize", () => ({
-      protocolVersion: PROTOCOL_VERSION,
-      agentInfo: IDENTITY,
-      agentCapabilities: {
-        loadSession: true,
-        promptCapabilities: { embeddedContext: true },
-        sessionCapabilities: { close: {} },
-      },
-    }))
+    .onRequest("initialize", ({ params }) => {
+      preferences.hasForms = Boolean(params.clientCapabilities?.elicitation?.form);
+      return {
+        protocolVersion: PROTOCOL_VERSION,
+        agentInfo: IDENTITY,
+        agentCapabilities: {
+          loadSession: true,
+          promptCapabilities: { embeddedContext: true },
+          sessionCapabilities: { close: {} },
+        },
+      };
+    })
     .onRequest("session/new", ({ params: { cwd, mcpServers } }) => {
       if (mcpServers.length > 0) warn("Keyhole does not use the editor's MCP servers.");
       const session = new Session(cwd, preferences);

@@ -1,13 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import type {
-  AgentContext,
-  PermissionOption,
-  RequestPermissionOutcome,
-  RequestPermissionRequest,
-  SessionUpdate,
-  ToolCall,
-  ToolCallContent,
+import {
+  type AgentContext,
+  type CreateElicitationRequest,
+  CreateElicitationResponse,
+  type ElicitationSchema,
+  type PermissionOption,
+  type RequestPermissionOutcome,
+  type RequestPermissionRequest,
+  type SessionUpdate,
+  type ToolCall,
+  type ToolCallContent,
 } from "@agentclientprotocol/sdk";
 import { fenced } from "../../context/wording.js";
 import { redact } from "../../secrets.js";
@@ -32,9 +35,17 @@ export interface Editor {
   failUnfinished(): void;
   /** Rejects as soon as the signal aborts, whether or not the editor answers. */
   ask(id: string, card: Card, options: PermissionOption[], signal: AbortSignal): Promise<RequestPermissionOutcome>;
+  /** Asks for some text in a form. Undefined if the user declines or dismisses it. */
+  elicit(question: string, signal: AbortSignal): Promise<string | undefined>;
   /** Settles once all that was sent is on its way. */
   flush(): Promise<void>;
 }
+
+const ONE_ANSWER: ElicitationSchema = {
+  type: "object",
+  properties: { answer: { type: "string", title: "Answer" } },
+  required: ["answer"],
+};
 
 export function reachEditor(client: AgentContext, sessionId: string, tree: Tree, cwd: string): Editor {
   const unfinished = new Set<string>();
@@ -72,6 +83,19 @@ export function reachEditor(client: AgentContext, sessionId: string, tree: Tree,
       const request: RequestPermissionRequest = { sessionId, toolCall: { toolCallId, ...card }, options };
       const waiting = { cancellationSignal, stopWaitingOnCancel: true };
       return (await client.request("session/request_permission", request, waiting)).outcome;
+    },
+    async elicit(question, cancellationSignal) {
+      const request: CreateElicitationRequest = {
+        sessionId,
+        mode: "form",
+        message: redact(question),
+        requestedSchema: ONE_ANSWER,
+      };
+      const reply = await client.request("elicitation/create", request, {
+        cancellationSignal,
+        stopWaitingOnCancel: true,
+      });
+      return CreateElicitationResponse.isAccept(reply) ? reply.content?.answer?.toString() : undefined;
     },
     flush: () => sent,
   };

@@ -11,7 +11,7 @@ export interface Interruption {
 }
 
 /** The questions of a run, asked in the editor. */
-export function askInEditor(editor: Editor, narrator: Narrator, { signal, interrupt }: Interruption) {
+export function askInEditor(editor: Editor, narrator: Narrator, { signal, interrupt }: Interruption, hasForms = false) {
   /** `always` names what that answer covers. Without it, it is not offered. */
   async function ask(card: Card, always?: string) {
     signal.throwIfAborted();
@@ -60,8 +60,9 @@ export function askInEditor(editor: Editor, narrator: Narrator, { signal, interr
     },
     approveAccess: (reason) =>
       decide({ title: "Open the sandbox?", kind: "execute", content: verbatim(reason) }, "Always open this"),
-    /** The turn ends with the question, and the next message steers the run with the answer. */
+    /** Without a form, the turn ends with the question, and the next message steers the run with the answer. */
     async askUser(question) {
+      if (hasForms) return editor.elicit(question, signal);
       editor.say(question);
       interrupt("asked");
       throw signal.reason;

@@ -22,6 +22,7 @@ const eventSchema = z.discriminatedUnion("type", [
   event("move", { step: z.number(), move: z.string(), suspect: optional, item: optional }),
   event("prompt", {
     messages: z.array(z.object({ role: z.string(), content: z.string(), calls })),
+    tools: z.array(z.object({ name: z.string(), description: z.string() })).optional(),
     tokens: z.number(),
     window: z.number(),
     sections,

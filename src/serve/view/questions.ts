@@ -8,6 +8,7 @@ import { listEntries } from "../../memory/entries.js";
 import { bestAttempt, keptChanges } from "../../memory/journal.js";
 import { lastOf } from "../../memory/log.js";
 import type { RunRecord } from "../../memory/runs.js";
+import { describeProof } from "../../proof/describe.js";
 import { baselineSchema } from "../../proof/records.js";
 import { around } from "./around.js";
 import { firstLine } from "./headline.js";
@@ -82,16 +83,18 @@ function summaryOf(reader: Reader, record: RunRecord): RunSummary {
 
 function runDetail(reader: Reader, record: RunRecord, firstRow: number): RunDetail {
   const { timeline, log, cost, isLive } = reader.follow(record);
-  const { steps, resets, answer, plan } = reportOf(log, cost);
+  const { steps, resets, answer, plan, proof, reason } = reportOf(log, cost);
+  // A run that was resumed has left its last verdict behind.
+  const hasEnded = !["running", "interrupted"].includes(record.status);
   const current = plan.findIndex(({ done }) => !done);
   const { start, end, offset } = timeline;
   const summary = summaryOf(reader, record);
   return {
     ...{ ...summary, task: taskOf(log), firstRow },
     revision: [record.id, summary.status, steps, offset].join(),
-    setup: start && { route: start.route, model: start.model, window: start.window },
+    setup: start && { route: lastOf(log, "verdict")?.route ?? start.route, model: start.model, window: start.window },
     totals: { ...cost, steps, resets },
-    answer,
+    ...(hasEnded && { answer, reason, proof: proof && describeProof(proof) }),
     error: end?.report.error,
     plan: plan.map(({ text, done }, at) => ({
       text,

@@ -107,7 +107,8 @@ function partsOf(entry: LogEntry): Parts {
     case "verdict": {
       const proof = proofSchema.safeParse(entry.proof).data;
       const passages = [
-        passage("Objection", entry.objection ?? entry.reason ?? ""),
+        passage("Objection", entry.objection ?? ""),
+        passage("Why it ended", entry.reason ?? ""),
         passage("Proof", proof ? describeProof(proof).join("\n") : ""),
       ];
       return { failures: entry.failures, passages };
@@ -123,6 +124,11 @@ function partsOf(entry: LogEntry): Parts {
 
 function remarkIn(event: Logged): Passage[] {
   if (event.type === "notice") return [passage("Notice", event.text)];
+  if (event.type === "prompt" && !event.subAgent) {
+    return [
+      passage("Tools offered", event.tools?.map(({ name, description }) => `${name}: ${description}`).join("\n") ?? ""),
+    ];
+  }
   return event.type === "check" ? [passage("Check", `${event.command}: ${event.passed ? "passes" : "fails"}`)] : [];
 }
 

@@ -44,19 +44,29 @@ export class Timeline {
     const last = this.stretches.at(-1);
     const open = last?.row.state === "running" ? last : undefined;
     const interrupts = event.type === "step" && event.result?.type === "interrupt";
-    if (open && (interrupts || ["start", "move", "end"].includes(event.type))) open.row = cutShort(open.row);
+    if (open && (interrupts || event.type === "start" || event.type === "end")) open.row = cutShort(open.row);
 
     if (event.type === "start") [this.start, this.end] = [event, undefined];
     else if (event.type === "end") this.end = event;
-    else if (event.type === "move") this.begin(event, event.move, event.suspect ?? event.item ?? "", line);
-    else if (open && !interrupts) this.extend(open, event, line);
-    // What `resume` was told, and an interruption, are steps that no move announces.
-    else if (event.type === "step") this.extend(this.begin(event, event.result?.type ?? "step", "", line), event, line);
+    else if (event.type === "move") {
+      // What was done under an earlier move of the same step, such as starting `repair`, is part of this one.
+      const { row } = open ?? this.begin(event.step, event.at, line);
+      const title = event.suspect ?? event.item ?? "";
+      Object.assign(row, { step: event.step, move: event.move, title, revision: row.revision + 1 });
+    } else if (open && !interrupts) this.extend(open, event, line);
+    else if (event.type === "step") {
+      const stretch = this.begin(event.step, event.at, line);
+      stretch.row.move = event.result?.type ?? "step";
+      this.extend(stretch, event, line);
+    } else if (event.type !== "notice") {
+      // Tests run before the move of a baseline, and the step that needed the baseline goes on after it.
+      this.extend(this.begin((last?.row.step ?? 0) + 1, event.at, line), event, line);
+    }
   }
 
-  private begin({ step, at }: LoggedOf<"move" | "step">, move: string, title: string, { start, end }: Line): Stretch {
+  private begin(step: number, at: string, { start, end }: Line): Stretch {
     const blank = { tone: "plain", state: "running", seconds: 0, isMinor: false, revision: 0 } as const;
-    const row = { ...blank, index: this.stretches.length, step, move, title, prompts: [], tests: [] };
+    const row = { ...blank, index: this.stretches.length, step, move: "step", title: "", prompts: [], tests: [] };
     const stretch = { row, startedAt: Date.parse(at), start, end };
     this.stretches.push(stretch);
     return stretch;
@@ -79,6 +89,7 @@ export class Timeline {
     } else if (event.type === "step") {
       const { result, cost } = event;
       Object.assign(row, { state: "done" }, result && headline(result, row.title));
+      if (result?.type === "baseline") row.move = "baseline";
       if (cost.episodes > 0) row.episode = this.episodes + 1;
       this.episodes += cost.episodes;
       // Line repair makes many calls on one text and logs no reply, so its share is that of all the calls.

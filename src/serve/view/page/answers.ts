@@ -33,6 +33,10 @@ export interface RunDetail extends RunSummary {
   setup?: { route: string; model: string; window: number };
   totals: Totals;
   answer?: string;
+  /** What was shown, and what was not. */
+  proof?: string[];
+  /** Why the run ended unfinished. */
+  reason?: string;
   error?: string;
   plan: { text: string; state: "done" | "current" | "open" }[];
   /** The timeline from `firstRow` on. The page has the rest already. */

@@ -34,7 +34,7 @@ export function showRuns(list: HTMLElement, runs: RunSummary[], shown: string | 
 }
 
 export function showHeader(header: HTMLElement, run: RunDetail): void {
-  const { id, title, task, status, setup, answer, error } = run;
+  const { id, title, task, status, setup, answer, proof = [], reason, error } = run;
   const figures = figuresOf(run);
   const parts: (Keyed | false)[] = [
     [title, () => html("h1", {}, title)],
@@ -50,6 +50,9 @@ export function showHeader(header: HTMLElement, run: RunDetail): void {
     ],
     task.trim() !== title && [task, () => folded(["The whole task"], task)],
     answer !== undefined && [answer, () => drawAnswer(answer, status === "answered")],
+    ...proof.map((line): Keyed => [line, () => html("p", "lead proof", line)]),
+    reason !== undefined &&
+      !proof.some((line) => line.includes(reason)) && [reason, () => html("p", "lead warn reason", reason)],
     error !== undefined && [error, () => html("p", "lead bad", error)],
     status === "killed" && [
       id,

@@ -51,6 +51,6 @@ function drawStanding({ command, goal, failures }: Tests): HTMLElement {
     {},
     command !== undefined && section("Command", html("code", {}, command)),
     goal.length > 0 && section("Tests to fix", ...goal.map(line)),
-    failures.length > 0 && section("Failing as of the last proven edit", failureList(failures)),
+    failures.length > 0 && section("Failing when the change was last judged", failureList(failures)),
   );
 }
