@@ -1,7 +1,7 @@
-import { hasSaidEnough } from "../dist/agent/model-led/calls.js";
 import { estimateTokens } from "../dist/model/estimate.js";
 import { openModel } from "../dist/model/open.js";
 import { settingsSchema } from "../dist/settings/schema.js";
+import { hasSaidEnough } from "../dist/tools/action-lines.js";
 import { addReply, readReplies } from "./replies/corpus.mjs";
 import { FORMS, pieceFor } from "./replies/requests.mjs";
 import { openSources } from "./replies/sources.mjs";

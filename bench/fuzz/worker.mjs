@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parentPort, workerData as root } from "node:worker_threads";
-import { hasSaidEnough, readCalls } from "../../dist/agent/model-led/calls.js";
 import { Refusal } from "../../dist/edit/proposal.js";
 import { proposeEdit } from "../../dist/edit/propose.js";
 import { openGraph } from "../../dist/graph/graph.js";
+import { hasSaidEnough, readActions } from "../../dist/tools/action-lines.js";
 import { FILES } from "./files.mjs";
 
 for (const [path, { lead = "", head, code, tail }] of Object.entries(FILES)) {
@@ -16,7 +16,7 @@ await graph.refresh();
 async function outcomeOf({ path, aim, text }) {
   hasSaidEnough(`${text}\n`);
   try {
-    readCalls(text);
+    readActions(text);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
   }

@@ -77,15 +77,14 @@ export const SCENARIOS = [
         when: "> create src/tax",
         reply: `rename src/round.js src/maths/round.js\n${swap("src/fees.js", "./round.js", "./maths/round.js")}`,
       },
-      { when: "No edit of that reply", reply: RESTRUCTURE },
-      { reply: `${RESTRUCTURE}\n${swap("src/fees.js", "no such line", "// Refused, which takes the rest back.")}` },
+      { reply: `${RESTRUCTURE}\n${swap("src/fees.js", "no such line", "// Refused.")}` },
     ],
   },
   {
-    name: "the model breaks a test and stalls, so all is taken back",
+    name: "the model breaks a test and gives up, and its work stays",
     files: project("amount * 2", "whole(amount / 10)"),
     args: ["Tidy the shop", "--lead", "model", "--route", "refactor"],
-    status: "failed",
+    status: "stopped",
     replies: [
       { when: "src/tax/rates", reply: "I am not sure." },
       { reply: RESTRUCTURE.replace("2 * amount", "3 * amount") },

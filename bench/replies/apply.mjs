@@ -1,10 +1,9 @@
-import { ACTIONS } from "../../dist/agent/actions.js";
-import { readCalls } from "../../dist/agent/model-led/calls.js";
-import { fix } from "../../dist/agent/routes/fix.js";
-import { hashOf } from "../../dist/agent/view.js";
+import { openSource, sightOf } from "../../dist/context/source.js";
 import { Refusal } from "../../dist/edit/proposal.js";
 import { proposeEdit } from "../../dist/edit/propose.js";
 import { KeyholeError } from "../../dist/errors.js";
+import { readActions } from "../../dist/tools/action-lines.js";
+import { VERBS } from "../../dist/tools/table.js";
 
 /** What the product makes of a reply: `changes`, or an `error`. Nothing is written. */
 export async function proposalFor(graph, reply) {
@@ -15,20 +14,21 @@ export async function proposalFor(graph, reply) {
   return proposeEdit(graph, text, { target: form === "region" ? { path, startLine, endLine } : symbol });
 }
 
-/** As in a model-led step after the code was opened, where a fence with no action is an edit too. */
-async function asActions(graph, { path, name, text }) {
-  const turn = {
-    run: { graph, rules: { route: fix }, emit() {} },
-    state: { goal: [], work: { seen: { [path]: hashOf(graph.tree, path) }, inPlay: [`${path}::${name}`] } },
-    onTrial: [],
+/** As in a run, after the model has read the code. */
+async function asActions(graph, { path, startLine, endLine, text }) {
+  const sight = sightOf(await openSource(graph.tree, path), [[startLine, endLine]], "read");
+  const changes = [];
+  const context = {
+    graph,
+    conversation: [{ type: "result", ...sight }],
+    gate: { diagnose: () => [] },
+    refresh() {},
+    write: (some) => changes.push(...some),
   };
   try {
-    const { calls, trailing } = readCalls(text);
-    const isBare = calls.length === 0 && /^(```|<{5})/m.test(trailing);
-    const changes = [];
-    for (const call of isBare ? [{ verb: "edit", argument: "", body: text }] : calls) {
-      const action = ACTIONS.get(call.verb);
-      if (action.purpose === "change") changes.push(...(await action.propose(turn, call)));
+    for (const { verb, argument, body } of readActions(text).calls) {
+      const { tool, read } = VERBS.get(verb) ?? {};
+      if (["edit", "write", "rename", "delete"].includes(tool?.name)) await tool.run(read(argument, body), context);
     }
     return changes.length > 0 ? { changes } : { error: "no action" };
   } catch (error) {

@@ -1,7 +1,7 @@
-import { REWRITE_INSTRUCTIONS, rewriteSections } from "../../dist/agent/harness-led/prompts.js";
-import { instructionsFor } from "../../dist/agent/model-led/prompts.js";
-import { fix } from "../../dist/agent/routes/fix.js";
+import { fixedPrompt } from "../../dist/agent/prompts.js";
 import { fenced, paragraphs } from "../../dist/context/wording.js";
+import { askAbout, REWRITE_INSTRUCTIONS } from "../../dist/repair/rewrite.js";
+import { TOOLS } from "../../dist/tools/table.js";
 import { seeded } from "../support/random.mjs";
 import { SOURCES } from "./sources.mjs";
 
@@ -33,19 +33,17 @@ const chat = (system, user) => [
   { role: "user", content: user },
 ];
 
-function rewriting(isRegion) {
-  return ({ task, path, name, code }) => {
-    const facts = { task, rules: "", memory: "", neighbours: [], path, name, code, isRegion };
-    return chat(REWRITE_INSTRUCTIONS, paragraphs(...Object.values(rewriteSections(facts))));
-  };
-}
+const rewriting = (isRegion) => (piece) =>
+  chat(REWRITE_INSTRUCTIONS, paragraphs(`Task: ${piece.task}`, askAbout(piece, piece.code, !isRegion)));
+
+const ACTION_LINES = fixedPrompt({ tools: TOOLS, model: { window: 2048 }, settings: { protocol: "text" } }).system;
 
 const shown = ({ task, path, name, startLine, endLine, code }) =>
   `Task: ${task}\n\n${path}::${name} (lines ${startLine}-${endLine}):\n${fenced(code, path)}`;
 
-/** A model-led step, with the example that a model gets when it has read the code and changed nothing. */
+/** A step in the text encoding, with an example of the action. */
 const acting = (example) => (piece) =>
-  chat(instructionsFor(fix), paragraphs(shown(piece), `Reply with your next actions, such as:\n${example(piece)}`));
+  chat(ACTION_LINES, paragraphs(shown(piece), `Reply with your next actions, such as:\n${example(piece)}`));
 
 /** The messages that ask for each form of edit. No run asks for a diff, so that prompt is the benchmark's own. */
 export const FORMS = {

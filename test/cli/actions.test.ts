@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { keyhole, trusted } from "../support/cli.js";
 import { fence, lead, startResponder } from "../support/model.js";
+import { calling, converse } from "../support/native.js";
 import { doubleAs, makeShop, PRICES } from "../support/shop.js";
 import { makeTree } from "../support/tree.js";
 
@@ -11,7 +12,7 @@ const QUESTION = "How is an amount doubled?";
 const ANSWER = "done See src/prices.js::double";
 const CART = 'import { double } from "./prices.js";\n\nexport function total(amount) {\n  return double(amount);\n}\n';
 
-test("the model starts from the task and a map, and each request extends the one before", async () => {
+test("the model starts from the task, a map and the best code, and each request extends the one before", async () => {
   const tree = makeShop({ "src/cart.js": CART });
   const git = (...words) =>
     execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@b", ...words], { cwd: tree.root });
@@ -34,16 +35,15 @@ test("the model starts from the task and a map, and each request extends the one
     answer: "See src/prices.js::double",
     changedFiles: [],
   });
-  expect(prompts[0]).toContain("double");
-  expect(prompts[0]).not.toContain("amount + 2");
-  expect(prompts[1]).toMatch(/src\/prices.js::double - [\s\S]*src\/prices.js::half:6: return amount \/ 2/);
-  expect(prompts[2]).toMatch(/amount \+ 2[\s\S]*src\/cart.js:3-4:[\s\S]*src\/cart.js\nsrc\/prices.js/);
+  expect(prompts[0]).toContain("amount + 2");
+  expect(prompts[1]).toMatch(/src\/prices.js::double - [\s\S]*## src\/prices.js\n6 in half: return amount \/ 2/);
+  expect(prompts[2]).toMatch(/amount \+ 2[\s\S]*## src\/cart.js\n@@ 3-4\n[\s\S]*cart.js\nprices.js/);
   expect(prompts[3]).toMatch(
     /callers double\nsrc\/cart.js::total[\s\S]*total\n-> src\/prices.js::double[\s\S]*Price things/,
   );
   expect(requests[3].messages.slice(0, 6)).toEqual(requests[2].messages);
   expect(report.telemetry).toMatchObject({
-    actions: 10,
+    actions: 9,
     resets: 0,
     sections: { map: expect.any(Number), results: expect.any(Number) },
   });
@@ -71,24 +71,21 @@ test("an installed dependency can be searched and opened, and not edited", async
 
 test("a wide query is refused with a hint, and a long output is paged", async () => {
   const many = (count) =>
-    Array.from({ length: count }, (_, n) => `export const price${n} = ${n}; // what the thing costs`).join("\n");
-  const tree = makeShop({ "data/a.js": many(300), "lib/b.js": many(90) });
+    Array.from({ length: count }, (_, n) => `export const price${n} = ${n}; // what the thing costs, before tax and with no discount at all`).join("\n");
+  const tree = makeShop({ "data/a.js": many(300), "lib/b.js": many(100) });
   const server = await startResponder((messages) => {
     const last = messages.at(-1);
     if (last.includes("too wide")) return "grep price\\d in lib";
-    return (
-      last.match(/For the rest: (open @\S+)/)?.[1] ??
-      (last.includes("lib/b.js::price89:90: ") ? ANSWER : "grep price\\d")
-    );
+    return last.match(/: (read @\S+)\]/)?.[1] ?? (last.includes("lib/b.js:100: ") ? ANSWER : "grep price\\d");
   });
   expect(await keyhole(tree, ["run", QUESTION, ...server.flags])).toMatchObject({ status: "answered" });
   const prompts = server.bodies("/v1/chat/completions").map(({ messages }) => messages.at(-1).content);
   expect(prompts[1]).toContain(
-    "too wide: 390 lines match. Use a longer pattern, or add one of `in data` (300), `in lib` (90)",
+    "too wide: 400 lines match. Use a longer pattern, or add one of `in data` (300), `in lib` (100)",
   );
   expect(prompts[1]).not.toContain("price0");
-  expect(prompts[2]).toContain("price0 ");
-  expect(prompts[2]).not.toContain("price89");
+  expect(prompts[2]).toContain("price0");
+  expect(prompts[2]).not.toContain("price60");
 });
 
 test("a user's hooks refuse one action and rewrite another's output, and get the model's words as text", async () => {
@@ -100,6 +97,19 @@ test("a user's hooks refuse one action and rewrite another's output, and get the
   const { prompts } = await lead(tree, QUESTION, ["grep $(touch owned)\nopen double", ANSWER]);
   expect(prompts[1]).toMatch(/not for \$\(touch owned\)[\s\S]*return SUM \+ 2/);
   expect(existsSync(join(tree.root, "owned"))).toBe(false);
+});
+
+test("a hook reads the whole of a long output, and can refuse the end of a turn", async () => {
+  const hooks = [
+    { when: "after", actions: ["run"], command: 'echo "found $(grep -x 2500 "$KEYHOLE_OUTPUT_FILE")"' },
+    { when: "before", actions: ["done"], command: 'echo "Name the file."; echo "$KEYHOLE_ARGUMENT" | grep -q prices' },
+  ];
+  const tree = await trusted(makeShop({ "keyhole.json": JSON.stringify({ hooks }) }));
+  const { prompts, ...report } = await lead(tree, QUESTION, ["run seq 5000", "done Somewhere.", ANSWER]);
+  expect(prompts[1]).toMatch(/found 2500$/);
+  expect(prompts[1]).not.toContain("\n2500\n");
+  expect(prompts[2]).toBe("Name the file.");
+  expect(report).toMatchObject({ status: "answered", answer: "See src/prices.js::double" });
 });
 
 test("a hook for an action that does not exist is an error", async () => {
@@ -117,7 +127,7 @@ test("a guess at a name in a real file gets the file's names", async () => {
   expect(prompts[1]).toContain("src/prices.js has no twice. It has: double, half.");
 });
 
-test("a skill is named at first, sent only when asked for, and kept across a reset; the nearest AGENTS.md is sent", async () => {
+test("a skill is named at first, sent only when asked for, and kept across a reset; so are the rules", async () => {
   const home = makeTree({ ".agents/skills/style/SKILL.md": "---\ndescription: House style\n---\nUse tabs." });
   const tree = makeShop({
     ".agents/skills/money/SKILL.md": "---\nname: money\ndescription: How to treat money\n---\nRound half to even.",
@@ -132,9 +142,9 @@ test("a skill is named at first, sent only when asked for, and kept across a res
     { env: { HOME: home.root } },
   );
   expect(prompts[0]).toMatch(
-    /skill money - How to treat money\nskill style - House style[\s\S]*The rule of the source/,
+    /rule of the root[\s\S]*rule of the source[\s\S]*skill money - How to treat money\nskill style - House style/,
   );
-  expect(prompts[0]).not.toMatch(/Round half|rule of the root/);
+  expect(prompts[0]).not.toContain("Round half");
   for (const later of prompts.slice(1)) expect(later).toContain("Round half to even.");
   expect(prompts.join()).not.toContain("Use tabs");
 });
@@ -144,16 +154,17 @@ test("ask returns an answer with locations and none of what it read, and its hel
   const { requests, prompts, modelCalls } = await lead(tree, QUESTION, [
     "ask What does double return?",
     `open double\nedit double\n${doubleAs("0")}`,
+    "open half",
     "done Two more than it is given: src/prices.js::double",
     ANSWER,
   ]);
-  expect(requests.map(({ subAgent }) => subAgent !== undefined)).toEqual([false, true, true, false]);
-  expect(prompts[2]).toMatch(/edit is not available[\s\S]*amount \+ 2/);
-  expect(prompts[3]).toContain(
+  expect(requests.map(({ subAgent }) => subAgent !== undefined)).toEqual([false, true, true, true, false]);
+  expect(prompts[2]).toMatch(/amount \+ 2[\s\S]*edit is not available/);
+  expect(prompts[4]).toContain(
     "Answer: Two more than it is given: src/prices.js::double\nLocations: src/prices.js::double",
   );
-  expect(JSON.stringify(requests[3].messages)).not.toContain("amount + 2");
-  expect(modelCalls).toBe(4);
+  expect(JSON.stringify(requests[4].messages.slice(2))).not.toContain("amount + 2");
+  expect(modelCalls).toBe(5);
   expect(tree.read("src/prices.js")).toBe(PRICES);
 });
 
@@ -184,7 +195,7 @@ test("--reset step starts each step clean, with the last result and the code in 
   expect(resets).toBe(2);
 });
 
-test("with no sandbox, a command needs an allow rule, which --yes is not", async () => {
+test("with no sandbox, allow rules limit the commands that --yes lets run", async () => {
   const tree = await trusted(makeShop({ "keyhole.json": '{ "allow": ["echo"] }' }));
   const { prompts } = await lead(
     tree,
@@ -192,22 +203,18 @@ test("with no sandbox, a command needs an allow rule, which --yes is not", async
     ["run echo hello\nrun touch a\nrun echo; touch b\nrun echo $(touch c)"],
     ["--max-steps", "2", "--no-sandbox"],
   );
-  expect(prompts[1]).toContain("Exit code 0.\nhello");
+  expect(prompts[1]).toContain("> run echo hello\nhello");
   expect(prompts[1].match(/not allowed/g)).toHaveLength(3);
   expect(["a", "b", "c"].filter((name) => existsSync(join(tree.root, name)))).toEqual([]);
 });
 
-test("the edits of one reply apply together or not at all", async () => {
+test("a refused edit leaves the others of its reply, and its `done` does not end the turn", async () => {
   const tree = makeShop();
-  const good = `edit double\n${doubleAs("amount * 2")}`;
-  const { prompts, status } = await lead(tree, "Make the tests pass", [
-    `${good}\nedit half\n${fence("export function half( {")}\ndone`,
-    "diff",
-    good,
+  const { prompts, status } = await lead(tree, "Tidy the prices", [
+    `edit double\n${doubleAs("amount * 2")}\nedit half\n${fence("export function half( {")}\ndone`,
   ]);
-  expect(prompts[1]).toMatch(/syntax error.*No edit of that reply was applied/);
-  expect(prompts[2]).toContain("Nothing has changed.");
-  expect(status).toBe("verified");
+  expect([prompts[1], status]).toEqual([expect.stringContaining("syntax error"), "interrupted"]);
+  expect(tree.read("src/prices.js")).toBe(PRICES.replace("+ 2", "* 2"));
 });
 
 test("a file that changed after the model read it is not overwritten", async () => {
@@ -218,14 +225,33 @@ test("a file that changed after the model read it is not overwritten", async () 
     tree.write("src/prices.js", theirs);
     return `edit double\n${doubleAs("amount * 2")}`;
   });
-  await keyhole(tree, ["run", "Make the tests pass", "--lead", "model", "--max-steps", "3", ...server.flags]);
+  await keyhole(tree, ["run", "Tidy double", "--max-steps", "3", ...server.flags]);
   expect(server.bodies("/v1/chat/completions")[2].messages.at(-1).content).toContain("has changed since you read it");
   expect(tree.read("src/prices.js")).toBe(theirs);
 });
 
-test("lines can be edited by number only once they have been opened", async () => {
-  const edit = `edit src/prices.js:2-2\n${fence("  return amount * 2;")}`;
-  const { prompts, status } = await lead(makeShop(), "Make the tests pass", [edit, "open src/prices.js:2-2", edit]);
-  expect(prompts[1]).toContain("First: open src/prices.js:2-2");
-  expect(status).toBe("verified");
+test("lines can be edited by number only once they have been shown", async () => {
+  const tree = makeShop({ "rates.txt": Array.from({ length: 900 }, (_, at) => `row ${at + 1}\n`).join("") });
+  const edit = `edit rates.txt:800-800\n${fence("row 8000", "")}`;
+  const { prompts } = await lead(tree, "Tidy double", [edit, "open rates.txt:800-800", edit]);
+  expect(prompts[1]).toContain("First read rates.txt:800-800");
+  expect(tree.read("rates.txt")).toContain("row 799\nrow 8000\nrow 801");
+});
+
+test("no argument of a call ends the run", async () => {
+  const odd = ["a\0b", "x".repeat(300), "src/prices.js/a", "("];
+  const calls = odd.map((text) =>
+    calling(
+      ["read", { path: text }],
+      ["grep", { pattern: text, glob: text }],
+      ["grep", { path: text }],
+      ["search", { query: "half", path: text }],
+      ["bash", { command: text }],
+      ["graph", { show: "history", symbol: text }],
+      ["edit", { path: text, edits: [{ oldText: "a", newText: "b" }] }],
+      ["delete", { path: text }],
+    ),
+  );
+  const run = await converse(makeShop(), QUESTION, [...calls, "Nothing."], ["--window", "32768"]);
+  expect([run.error, run.status]).toEqual([undefined, "answered"]);
 });

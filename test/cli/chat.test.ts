@@ -26,27 +26,31 @@ async function runsOf(tree) {
   const { runs } = await keyhole(tree, ["runs"]);
   return runs.toReversed().map((run) => ({
     ...run,
-    prompts: eventsOf(tree, run.runId, "prompt").map(({ messages }) => messages[1].content),
+    prompts: eventsOf(tree, run.runId, "prompt").map(({ messages }) =>
+      messages.map(({ content }) => content).join("\n"),
+    ),
   }));
 }
 
 test("a question, a follow-up and an approved fix, then each command", async () => {
   const tree = makeShop();
-  const session = chat(tree, model(["open double", ANSWER, ANSWER, "plan\n1. Multiply in double", FIX]));
+  const session = chat(tree, model(["open double", ANSWER, ANSWER, "plan\n1. Multiply in double", `tick 1\n${FIX}`]));
   await session.say("How does double work?");
   await session.shows(/It adds two[\s\S]*answered[\s\S]*█░+ [\d,]+ \/ 4,096 +script/);
   expect(session.screen().match(/It adds two/g)).toHaveLength(1);
   await session.say("and is that right?");
   await session.say("Fix it");
-  await session.answer("try edits");
   await session.answer("Follow this plan");
+  await session.answer("try edits");
   await session.shows("+  return amount * 2;");
   await session.answer("Make this edit");
   await session.shows("verified");
 
   const followUp = (await runsOf(tree))[1];
   expect(followUp.status).toBe("answered");
-  expect(followUp.prompts[0]).toMatch(/User: How does double work\? You: It adds two[\s\S]*return amount \+ 2/);
+  expect(followUp.prompts[0]).toMatch(
+    /How does double work\?[\s\S]*return amount \+ 2[\s\S]*It adds two[\s\S]*is that right/,
+  );
 
   const outputs = {
     "/plan": "✓ 1. Multiply in double",
@@ -103,7 +107,7 @@ test("Tab completes commands, files and symbols, and a mention puts its code in 
   await session.shows("answered");
   const [{ task, prompts }] = await runsOf(tree);
   expect(task).toBe("Is `src/prices.js::half` like `src/prices.js::double`?");
-  expect(prompts[0]).toMatch(/amount \/ 2[\s\S]*amount \+ 2/);
+  expect(prompts[0]).toMatch(/amount \+ 2[\s\S]*amount \/ 2/);
 });
 
 test("a message can be typed or pasted on several lines, and recalled in a later chat", async () => {
@@ -148,23 +152,24 @@ test("with NO_COLOR in a narrow terminal, nothing is coloured and the gauges fit
   ).toEqual([]);
 });
 
-test("through a pipe each line is a message, and a long conversation's prompts stop growing", async () => {
+test("through a pipe each line is a message, and a conversation goes on past the window", async () => {
   const tree = makeShop();
-  const server = await startResponder(() => ANSWER, 2048);
-  const input = Array.from({ length: 30 }, (_, at) => `What does double do in case ${at}?`).join("\n");
+  const server = await startResponder(() => ANSWER + " That is all there is to it.".repeat(20), 2048);
+  const input = Array.from({ length: 10 }, (_, at) => `What does double do in case ${at}?`).join("\n");
   const { turns, exitCode } = await keyhole(tree, server.flags, { input });
   expect(exitCode).toBe(0);
-  expect(turns.map(({ status }) => status)).toEqual(Array(30).fill("answered"));
-  expect(turns[29].peakPromptTokens).toBeLessThan(turns[14].peakPromptTokens + 30);
+  expect(turns.map(({ status }) => status)).toEqual(Array(10).fill("answered"));
+  expect(turns.filter(({ resets }) => resets > 0).length).toBeGreaterThan(0);
+  expect(Math.max(...turns.map(({ peakPromptTokens }) => peakPromptTokens))).toBeLessThan(2048);
 
   const { stdout } = await start(tree, [...server.flags, "--continue"], { input: "Why?\n/context full\n" });
-  expect(stdout).toMatch(/It adds two[\s\S]*User: What does double do in case 29/);
+  expect(stdout).toMatch(/It adds two[\s\S]*What does double do in case 9/);
 });
 
 test("through a pipe, a change needs --yes, and /model changes the model", async () => {
   const tree = makeShop();
   const [, other] = model([ANSWER]);
-  const { stdout, stderr, exitCode } = await start(tree, model([]), {
+  const { stdout, stderr, exitCode } = await start(tree, model([FIX]), {
     input: `Fix double\n/model ${other}\nWhat is double?`,
   });
   expect(stderr).toContain("pass --yes");

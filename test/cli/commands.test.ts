@@ -93,7 +93,7 @@ test.each([
   [["run", "x", "--yes", "--model", "gpt"], "KIND/NAME"],
   [["run", "x", "--yes", "--policy", "all"], "verifier"],
   [["run", "x", "--yes", "--file", "../elsewhere.js"], "working tree"],
-  [["run", "x"], "--yes"],
+  [["run", "x", "--route", "fix"], "--yes"],
   [["resume"], "no such run"],
   [["diff", "abc"], 'no run "abc"'],
 ])("%j gets one sentence and exit 2", async (args, expected) => {

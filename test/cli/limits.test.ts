@@ -28,7 +28,7 @@ test.each([
   });
 });
 
-test("a huge file is neither opened, searched nor edited, and a huge line or pattern is cut or refused", async () => {
+test("a huge file is neither read, searched nor edited, and a huge line or pattern is cut or refused", async () => {
   const tree = makeShop({
     "huge.js": "// needle\n".repeat(MB),
     "large.js": "// hay\n".repeat(MB / 4),
@@ -45,8 +45,8 @@ test("a huge file is neither opened, searched nor edited, and a huge line or pat
     ],
     ["--window", "16384"],
   );
-  expect(prompts[1]).toMatch(/huge.js is over 8 MB.*large.js is not indexed: larger than 1 MB/s);
-  expect(prompts[2]).toMatch(/^> grep needle\nline.md:1: needle straw.{0,250}$/);
+  expect(prompts[1]).toMatch(/huge.js is over 8 MB.*\/\/ hay.*For the rest: read large.js/s);
+  expect(prompts[2]).toMatch(/^> grep needle\n## line.md\n1: needle straw.{0,250}$/);
   expect(prompts[3]).toMatch(/needle straw.*…/);
   expect(prompts.at(-1)).toContain("at most 2000 characters");
   expect(peakPromptTokens).toBeLessThan(16_384);

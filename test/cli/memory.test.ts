@@ -16,7 +16,7 @@ test("a later run starts with an earlier one's finding, which ranks its symbol a
   expect(first.prompts[0]).not.toContain("worked out by");
   expect([0, 1]).toContain(await rankOfHalf());
   const second = await lead(tree, QUESTION, [], ["--max-steps", "1"]);
-  expect(second.prompts[0]).toMatch(/- note: a refund is worked out by src\/prices.js::half\n/);
+  expect(second.prompts[0]).toMatch(/- note: a refund is worked out by src\/prices.js::half$/m);
 
   tree.write("src/prices.js", PRICES.replace("/ 2", "* 0.5"));
   const third = await lead(tree, QUESTION, ["recall refund", ANSWER]);

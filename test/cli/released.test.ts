@@ -105,4 +105,22 @@ test("the viewer shows every run with its steps, and the plan", async () => {
   expect(run.plan.map(({ state }) => state)).toEqual(["done", "done"]);
   expect(run.totals.resets).toBeGreaterThan(0);
   expect((await ask(`changes?run=${idOf("Fix vat")}`)).patch).toContain("+  return amount / 5;");
+  expect(run.rows.filter(({ state }) => state !== "done")).toEqual([]);
+  for (const task of ["Fix double", "Fix vat"])
+    expect(await ask(`tests?run=${idOf(task)}`)).toMatchObject({ goal: [{ passes: true }], failures: [] });
+  expect((await ask(`tests?run=${idOf("Fix rate and levy")}`)).failures).toMatchObject([
+    { test: expect.stringContaining("levy") },
+  ]);
+});
+
+test("its verified runs are exported, without the edit that was taken back", async () => {
+  const { runs, rows } = await keyhole(releasedTree(), ["export"]);
+  const learned = rows.flatMap(({ messages }) =>
+    messages.filter(({ role, weight }) => role === "assistant" && weight !== 0),
+  );
+  const text = learned.map(({ content }) => content).join("\n");
+  expect(runs).toBe(4);
+  for (const said of ["amount * 2", "open vat", "amount / 5", "amount * 0.5", "amount / 10"])
+    expect(text).toContain(said);
+  expect(text).not.toContain("twice(amount)");
 });

@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { withMemory } from "../../src/memory/memory.js";
+import { setRunStatus } from "../../src/memory/runs.js";
 import { keyhole, start } from "../support/cli.js";
+import { lead } from "../support/model.js";
 import { doubleAs, eventsOf, makeShop, nodeTests, PRICES, scripted } from "../support/shop.js";
 import { makeTree } from "../support/tree.js";
 
@@ -85,4 +88,22 @@ test("a run gets no credit for a bug that the user fixed while it was paused", a
     exitCode: 2,
     error: expect.stringContaining("passes now"),
   });
+});
+
+test("a run that ended on an objection goes on from that objection, and not from the model's own last words", async () => {
+  const tree = makeShop();
+  const failed = await lead(tree, "Add triple", ["done Done.", "done Really."], ["--route", "feature"]);
+  expect(failed.status).toBe("failed");
+  await keyhole(tree, ["resume", "--yes"]);
+  expect(eventsOf(tree, failed.runId, "prompt")[2].messages.slice(-2)).toEqual([
+    { role: "assistant", content: "done Really." },
+    { role: "user", content: failed.reason },
+  ]);
+});
+
+test("a run that was killed between its verdict and its report ends without asking the model again", async () => {
+  const tree = makeShop();
+  const { runId } = await lead(tree, "What is this?", ["done A shop."]);
+  await withMemory(tree, console.warn, (memory) => setRunStatus(memory, runId, "running"));
+  expect(await keyhole(tree, ["resume"])).toMatchObject({ status: "answered", answer: "A shop.", modelCalls: 1 });
 });

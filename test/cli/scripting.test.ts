@@ -16,14 +16,14 @@ test("--events streams each event as a line of JSON, from the start to the repor
   ]);
   const events = linesOf(result).filter(({ type }) => type !== "progress");
   expect(result).toMatchObject({ exitCode: 0, stderr: "" });
-  expect(events[0]).toMatchObject({ type: "start", route: "fix" });
+  expect(events[0]).toMatchObject({ type: "start", route: "auto" });
   expect(events.flatMap(({ type, text }) => (type === "text" ? text : [])).join("")).toBe(doubleAs("amount * 2"));
   expect(events.at(-1)).toMatchObject({ type: "end", report: { status: "verified" } });
 });
 
 test("--events ends with an error event if the run cannot start, and does not go with --json", async () => {
   const tree = makeShop();
-  expect(linesOf(await start(tree, ["run", "Fix it", "--events"]))).toEqual([
+  expect(linesOf(await start(tree, ["run", "Fix it", "--route", "fix", "--events"]))).toEqual([
     { type: "error", error: expect.stringContaining("--yes") },
   ]);
   expect(await keyhole(tree, ["run", "Fix it", "--events"])).toMatchObject({

@@ -27,7 +27,7 @@ test("nothing of a secret or ignored file reaches a prompt, a database or a log"
   }
   commitAll(tree);
   const reads = [".env", "deploy", "local/settings.js", "AGENTS.md", "src/linked.js"].map((path) => `open ${path}`);
-  const { prompts } = await lead(tree, "Make connects pass", [
+  const { prompts } = await lead(tree, "Make the tests pass", [
     reads.join("\n"),
     "grep password\ngrep password in local\nsearch password\nhistory .env\nskill ship",
     "rename deploy deploy.txt",

@@ -10,7 +10,7 @@ const FILE = `-rf '$(touch ran)' "%_;`;
 
 const hasRun = (tree) => readdirSync(tree.root, { recursive: true }).some((path) => /(^|\/)ran$/.test(path));
 
-test("a task, a file's name and a test's name stay text from the survey to undo", async () => {
+test("a task, a file's name and a test's name stay text from the first test run to undo", async () => {
   const tree = makeShop({
     [`${FILE}.test.js`]: nodeTests('import { double } from "./src/prices.js";', {
       [ODD]: "assert.equal(double(1), 2)",
@@ -38,7 +38,7 @@ test("a model's words stay text in every action, and come back whole from memory
     ["search", "recall", "open", "callers", "skill"].map((verb) => `${verb} ${ODD}\0`).join("\n"),
     "grep $(touch ran) `touch\nhistory a_b\nopen a%b",
   ]);
-  expect(prompts[3]).toMatch(/\.js:2: .*DROP TABLE.*Start.*No symbol or file is named a%b/s);
+  expect(prompts[3]).toMatch(/\.js\n2: .*DROP TABLE.*Start.*No symbol or file is named a%b/s);
 
   await keyhole(tree, ["memory", "add", ODD.slice(3), "--symbol", "a_b"]);
   const { entries } = await keyhole(tree, ["memory", "search", ODD.slice(3)]);

@@ -1,10 +1,8 @@
-import { chmodSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { keyhole } from "../support/cli.js";
 import { commitAll, git } from "../support/git.js";
-import { fence, lead } from "../support/model.js";
+import { fence } from "../support/model.js";
 import { makeTree } from "../support/tree.js";
 
 test("the index follows a branch switch, and a linked worktree has an index of its own", async () => {
@@ -27,13 +25,6 @@ test("a file whose lines end in a bare CR has its symbols, and keeps its line en
   const input = fence("def two():\n    total = 2\n    return total", "python");
   expect(await keyhole(tree, ["apply", "--target", "two"], { input })).toMatchObject({ applied: true });
   expect(tree.read("a.py")).toBe("def one():\r    return 1\r\rdef two():\r    total = 2\r    return total\r");
-});
-
-test("a moved script stays executable", async () => {
-  const tree = makeTree({ "build.sh": "echo built\n" });
-  chmodSync(join(tree.root, "build.sh"), 0o750);
-  await lead(tree, "Move build.sh to bin", ["rename build.sh bin/build.sh\ndone"]);
-  expect(statSync(join(tree.root, "bin/build.sh")).mode & 0o777).toBe(0o750);
 });
 
 test("a pipe under a well-known name is not waited on", async () => {

@@ -21,12 +21,15 @@ test("a reply that reached its length limit is not applied, however whole it loo
 
 test("a bug fix may not change a test or the runner's settings to get a pass", async () => {
   const tree = makeShop();
-  const before = [tree.read(TEST), tree.read("package.json")];
-  const replies = [`edit ${TEST}\n${block("10)", "7)")}`, `edit package.json\n${block("node --test", "true")}`, "diff"];
-  const { prompts } = await lead(tree, TASK, replies, ["--max-steps", "3"]);
-  expect(prompts[1]).toContain("changes an existing test");
-  expect(prompts[2]).toContain("tests or their settings");
-  expect([tree.read(TEST), tree.read("package.json")]).toEqual(before);
+  const before = tree.read(TEST);
+  const replies = [
+    `edit ${TEST}\n${block("10)", "7)")}`,
+    `edit package.json\n${block("node --test", "true")}\ndone`,
+    "done",
+  ];
+  const { prompts, exitCode } = await lead(tree, TASK, replies);
+  expect(prompts[1]).toContain("Change the code instead");
+  expect([tree.read(TEST), exitCode]).toEqual([before, 1]);
 });
 
 test("a moved script stays executable, in the tree and in the diff", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { readCalls } from "../../src/agent/model-led/calls.js";
 import { isTooBroken, parseSymbols } from "../../src/graph/parse.js";
+import { improvisedCalls } from "../../src/model/syntax/improvised.js";
 import { block, edit, fence } from "./support.js";
 
 // Kinds of reply that real small models wrote, and the runaway ones that the fuzzer made.
@@ -72,7 +72,12 @@ test.each([
 });
 
 test("JSON that is nested too deeply to read holds no action", () => {
-  expect(readCalls(counting(40, (n) => `${"[".repeat(2000)}${n},`)).calls).toEqual([]);
+  expect(
+    improvisedCalls(
+      counting(40, (n) => `${"[".repeat(2000)}${n},`),
+      [],
+    ).calls,
+  ).toEqual([]);
 });
 
 test("code that overflows the parser's stack does not spoil the next parse", async () => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { keyhole } from "../support/cli.js";
 import { commitAll, git } from "../support/git.js";
+import { calling, FIX, nativeScript } from "../support/native.js";
 import { doubleAs, makeShop, nodeTests, scripted } from "../support/shop.js";
 import { jsonl, makeLab, SOUND, shopTask } from "./support.js";
 
@@ -112,6 +113,22 @@ test("nothing is run without approval, or with a bad flag", async () => {
       expect.stringMatching(text),
     ]),
   );
+});
+
+test("an ablation can vary the handoff and the protocol", async () => {
+  const lab = makeLab([shopTask()]);
+  const model = nativeScript([calling(FIX), "Fixed."]);
+  const flags = ["--model", model, "--yes", "--lead", "model", "--handoff", "model", "--protocol", "native,text"];
+  const { cells } = await lab.run("ablate", ...flags);
+  expect(cells).toMatchObject(
+    ["native", "text"].map((protocol) => ({
+      label: `protocol ${protocol}`,
+      settings: { protocol, handoff: "model" },
+      solved: 1,
+    })),
+  );
+  const sentTools = ({ folder }) => lab.read(`out/${folder}/events.jsonl`).includes('"tools":');
+  expect(lab.rows("out/ablation.jsonl").map(sentTools)).toEqual([true, false]);
 });
 
 test("an ablation runs each cell, then the control with the first cell's tokens", async () => {

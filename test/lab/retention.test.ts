@@ -32,7 +32,7 @@ test("a run's outcome is the code whose edit made tests pass, unless the user ta
   expect(await namesIn(tree)).toEqual([{ edited: ["double"], shown: [] }]);
   expect(await keyhole(tree, ["learn"])).toMatchObject({ fromRuns: 1, kept: false, exitCode: 1 });
   await keyhole(tree, ["undo"]);
-  await lead(tree, TASK, ["open half\nopen double", `edit double\n${FIX}`]);
+  await lead(tree, TASK, ["open half\nopen double", `edit double\n${FIX}\ndone`]);
   expect(await namesIn(tree)).toEqual([{ edited: ["double"], shown: ["half"] }]);
 });
 

@@ -56,18 +56,20 @@ test("always is remembered for the tests, for edits and for one command, but is 
   expect(second.screen().match(/◇/g)).toHaveLength(1);
   expect(["made", "other"].filter((name) => existsSync(join(tree.root, name)))).toEqual(["made"]);
 
-  expect((await keyhole(tree, ["run", "Fix it", "--model", "script/none"])).error).toContain("pass --yes");
+  expect((await keyhole(tree, ["run", "Fix it", "--route", "fix", "--model", "script/none"])).error).toContain(
+    "pass --yes",
+  );
 });
 
 test("a plan can be changed before it is followed, and Ctrl-C at a question interrupts the run", async () => {
   const tree = makeShop();
   const session = ask(tree, "model", ["plan\n1. Write triple\n2. Test triple", FIX], "Add a triple function");
-  await session.answer("try edits");
   await session.answer("Follow this plan", down);
   await session.answer("Step 1", " in prices");
   await session.answer("Step 2");
   await session.answer("Another step");
   await session.answer("Follow this plan");
+  await session.answer("try edits");
   await session.shows("Make this edit");
   session.type(KEYS.ctrlC);
 

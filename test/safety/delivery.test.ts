@@ -97,7 +97,12 @@ test("--commit takes new and deleted files from a tree inside the repository, an
   const replies = [
     `${edit}\ncreate new é.js\n${fence("export const b = 1;")}\ndelete old.js\ndone`.replace("new é", "./new é"),
   ];
-  const { status } = await lead({ root: join(outer.root, "app") }, "Add b", replies, ["--commit", "--repo", "."]);
+  const { status } = await lead(
+    { root: join(outer.root, "app") },
+    "Add b",
+    [...replies, "done"],
+    ["--commit", "--repo", "."],
+  );
   expect(status).toBe("unverified");
   expect(git("-c", "core.quotePath=false", "show", "--name-status", "--no-renames", "--format=")).toBe(
     "M\tapp/a.js\nA\tapp/new é.js\nD\tapp/old.js",
@@ -150,13 +155,10 @@ test("each file goes to the formatter that the project uses for its kind", () =>
 });
 
 test("undo takes back what a command deleted, made and changed", async () => {
-  const tree = await trusted(
-    makeShop({
-      "keyhole.json": '{ "allow": ["sh"] }',
-      "tool.sh": "rm tool.sh; echo 1 > new.txt; echo 2 >> notes.txt",
-      "notes.txt": "mine\n",
-    }),
-  );
+  const tree = makeShop({
+    "tool.sh": "rm tool.sh; echo 1 > new.txt; echo 2 >> notes.txt",
+    "notes.txt": "mine\n",
+  });
   chmodSync(join(tree.root, "tool.sh"), 0o755);
   const { changedFiles } = await lead(tree, TASK, ["run sh tool.sh", `${FIX}\ndone`]);
   expect(changedFiles).toEqual(["new.txt", "notes.txt", "src/prices.js", "tool.sh"]);
@@ -167,8 +169,8 @@ test("undo takes back what a command deleted, made and changed", async () => {
 });
 
 test("in a fix, a command that changes a test is taken back", async () => {
-  const tree = await trusted(makeShop({ "keyhole.json": '{ "allow": ["rm"] }' }));
+  const tree = makeShop();
   const { prompts } = await lead(tree, TASK, ["run rm test/prices.test.js", `${FIX}\ndone`]);
-  expect(prompts[1]).toContain("A fix may not change an existing test");
+  expect(prompts[1]).toContain("What the command changed was taken back");
   expect(tree.read("test/prices.test.js")).toContain("double of five");
 });

@@ -30,12 +30,17 @@ test("a tree's hook runs only while the user trusts it as it is, and --yes is no
 test("an untrusted tree cannot allow a command, name a formatter or drop the user's own hooks", async () => {
   const tree = makeShop({
     "keyhole.json": JSON.stringify({ allow: ["touch"], format: true, formatter: "touch formatted", hooks: [] }),
-    ".keyhole/config/keyhole/keyhole.json": hooked("touch guarded"),
+    ".keyhole/config/keyhole/keyhole.json": JSON.stringify({
+      allow: ["echo"],
+      hooks: [{ when: "before", command: "touch guarded" }],
+    }),
   });
-  const { status } = await lead(tree, "Make the tests pass", [
-    "run touch allowed",
-    `edit double\n${doubleAs("amount * 2")}\ndone`,
-  ]);
+  const { status } = await lead(
+    tree,
+    "Make the tests pass",
+    ["run touch allowed", `edit double\n${doubleAs("amount * 2")}\ndone`],
+    ["--no-sandbox"],
+  );
   expect(status).toBe("verified");
   expect(["allowed", "formatted", "guarded"].filter((name) => has(tree, name))).toEqual(["guarded"]);
 });

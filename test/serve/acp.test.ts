@@ -57,22 +57,25 @@ test("settings, plans, commands and edits are each asked about, and the plan is 
     { when: "smaller steps", reply: PLAN },
     `edit double\n${doubleAs("0")}`,
     { when: "The user declined that edit", reply: "run echo trusted\nrun echo made > made.txt\nrun echo unwanted" },
-    `edit double\n${doubleAs("2 * amount")}\ndone`,
+    `edit double\n${doubleAs("2 * amount")}\ntick 1`,
+    "tick 2\ndone Swapped them.",
     "done Swapped them.",
   ];
-  const session = await (await startEditor([...script(replies), ...QUICK])).open(tree.root);
+  const session = await (await startEditor([...script(replies), ...QUICK, "--no-sandbox"])).open(tree.root);
   const choose = (call) =>
     /Rewrite it all|return 0|unwanted/.test(JSON.stringify(call)) ? "reject_once" : "allow_once";
 
   const first = await session.prompt("Tidy the prices", { choose });
-  expect(first.asked.map(({ kind }) => kind)).toEqual(["other", "execute", "think"]);
+  expect(first.asked.map(({ kind }) => kind)).toEqual(["other", "think"]);
   expect(first).toMatchObject({ stopReason: "end_turn", message: expect.stringContaining("plan was not followed") });
 
   const { asked, cards, plans, message } = await session.prompt("Take smaller steps", { choose });
-  expect(asked.slice(1).map(({ title }) => title)).toEqual([
+  expect(asked.map(({ title }) => title)).toEqual([
     "Follow this plan?",
+    expect.stringContaining("try edits"),
     "Edit src/prices.js",
     "echo made > made.txt",
+    expect.stringMatching(/^\w+ made.txt$/),
     "echo unwanted",
     "Edit src/prices.js",
   ]);
@@ -95,13 +98,13 @@ test("settings, plans, commands and edits are each asked about, and the plan is 
   expect(message).toContain("Swapped them.");
 });
 
-test("with --yes nothing is asked, and reads, edits and what is taken back all show", async () => {
+test("with --yes nothing is asked, and reads and edits show, and a limit is the reason to stop", async () => {
   const tree = makeShop({ "src/prices.js": SOUND });
   const cwd = join(makeTree().root, "link");
   symlinkSync(tree.root, cwd);
   const replies = ["grep amount / 2\nopen half\nopen nothing", `edit double\n${doubleAs("0")}`];
   const editor = await startEditor([...script(replies), "--yes"], { KEYHOLE_MAX_STEPS: "2" });
-  const { asked, cards, message } = await (await editor.open(cwd)).prompt("Tidy the prices");
+  const { asked, cards, message, stopReason } = await (await editor.open(cwd)).prompt("Tidy the prices");
 
   const [path, broken] = [join(cwd, "src/prices.js"), SOUND.replace("amount * 2", "0")];
   expect(asked).toEqual([]);
@@ -110,9 +113,27 @@ test("with --yes nothing is asked, and reads, edits and what is taken back all s
     { kind: "read", status: "completed", locations: [{ path, line: 5 }] },
     { kind: "read", status: "failed" },
     { kind: "edit", status: "completed", content: diff(cwd, SOUND, broken) },
-    { title: "Take back the edits to src/prices.js", content: diff(cwd, broken, SOUND) },
   ]);
-  expect(message).toContain("**failed**");
+  expect([stopReason, message]).toEqual(["max_turn_requests", expect.stringContaining("**stopped**")]);
+
+  const frugal = await startEditor(script(replies), { KEYHOLE_MAX_TOKENS: "10" });
+  expect((await (await frugal.open(cwd)).prompt("Look around")).stopReason).toBe("max_tokens");
+});
+
+test("the model's question is a form where the editor has them, and otherwise ends the turn", async () => {
+  const flags = script([{ when: "Cents, always", reply: "done Cents it is." }, "ask_user Cents or euros?"]);
+  const forms = [];
+  const editor = await startEditor(
+    flags,
+    {},
+    (form) => forms.push(form) && { action: "accept", content: { answer: "Cents, always" } },
+  );
+  expect((await (await editor.open(makeShop().root)).prompt("Which unit?")).message).toContain("Cents it is.");
+  expect(forms).toMatchObject([{ mode: "form", message: "Cents or euros?" }]);
+
+  const plain = await (await startEditor(flags)).open(makeShop().root);
+  expect(await plain.prompt("Which unit?")).toMatchObject({ stopReason: "end_turn", message: "Cents or euros?\n\n" });
+  expect((await plain.prompt("Cents, always")).message).toContain("Cents it is.");
 });
 
 test("mentions and attachments reach the model, secrets do not, and a later process loads the session", async () => {
@@ -177,16 +198,16 @@ test("sessions are apart, and outlive a bad setting, a cancelled reply and a los
 
 test("when the editor goes away mid-step, that step is taken back and the process ends", async () => {
   const tree = makeShop();
-  const editor = await startEditor([...script([`edit double\n${doubleAs("0")}\nrun echo hello`]), ...QUICK]);
+  const editor = await startEditor([...script(["run echo 'throw 0;' >> src/prices.js"]), ...QUICK]);
   const session = await editor.open(tree.root);
   let onTrial = "";
-  const choose = ({ title }) => {
-    if (title !== "echo hello") return "allow_once";
+  const choose = ({ kind }) => {
+    if (kind !== "edit") return "allow_once";
     onTrial = tree.read("src/prices.js");
     return editor.quit().then(never);
   };
   await session.prompt("Tidy the prices", { choose }).catch(() => {});
   expect(await editor.quit()).toBe(0);
-  expect(onTrial).toContain("return 0;");
+  expect(onTrial).toContain("throw 0;");
   expect(tree.read("src/prices.js")).toBe(PRICES);
 });

@@ -12,8 +12,8 @@ export const script = (replies: unknown[]) => [
   `script/${join(makeTree({ "replies.json": JSON.stringify(replies) }).root, "replies.json")}`,
 ];
 
-/** Starts `keyhole acp` away from any session's tree, and connects to it as an editor does. */
-export async function startEditor(flags: string[], env = {}) {
+/** Starts `keyhole acp` away from any session's tree, and connects to it as an editor does. `fillIn` answers forms. */
+export async function startEditor(flags: string[], env = {}, fillIn = undefined) {
   const home = makeTree();
   const options = { cwd: home.root, env: environment(home, env), stdio: ["pipe", "pipe", "inherit"] };
   const child = spawn("node", [CLI, "acp", ...flags], options);
@@ -28,8 +28,12 @@ export async function startEditor(flags: string[], env = {}) {
   const { agent } = client()
     .onNotification("session/update", ({ params }) => turns.get(params.sessionId).record(params.update))
     .onRequest("session/request_permission", ({ params }) => turns.get(params.sessionId).answer(params))
+    .onRequest("elicitation/create", ({ params }) => fillIn(params))
     .connect(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)));
-  const greeting = await agent.request("initialize", { protocolVersion: PROTOCOL_VERSION });
+  const greeting = await agent.request("initialize", {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: fillIn && { elicitation: { form: {} } },
+  });
 
   const follow = async (method: string, params, reactions = {}) => {
     const turn = watchTurn(reactions);

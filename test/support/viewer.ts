@@ -32,7 +32,8 @@ export function recordTries(tree, outcomes: string[]): Promise<string> {
     memory.db.transaction(() => {
       for (const [at, outcome] of outcomes.entries()) {
         const candidate = { attempt: "line repair", suspect, edit: { form: "lines", span, lines: [`return ${at};`] } };
-        const step = { result: { move: "try", candidate, outcome, reason: `candidate ${at}` }, cost: NO_COST };
+        const tried = { move: "try", candidate, outcome, reason: `candidate ${at}` };
+        const step = { result: { type: "repair", step: tried }, cost: NO_COST };
         logEvent(tree, id, { type: "move", step: at + 1, move: "try" });
         addStep(memory, id, step);
         logEvent(tree, id, { type: "step", step: at + 1, ...step });

@@ -129,7 +129,7 @@ describe("the baseline cache", () => {
     await keyhole(project, ["verify"]);
     outside.remove("slow");
     outside.write("outage", "");
-    const report = await lead(project, "Fix add in calc.js", replies, ["--lead", who]);
+    const report = await lead(project, "Fix add in calc.js, so that its test passes", replies, ["--lead", who]);
     expect(project.read(`.keyhole/runs/${report.runId}/events.jsonl`)).toContain("its passes are reused");
     expect(report).toMatchObject({ status: "verified", changedFiles: ["calc.js"] });
     expect(report.stillFailing).toContain(named("connects"));

@@ -55,19 +55,21 @@ test("a scripted run is watched from an empty tree to its end, and then clicked 
   });
   const replies = [
     "note src/prices.js::double adds two\nplan\n1. Multiply in src/prices.js::double\n2. Look over the tests",
-    `edit double\n${doubleAs("amount * 2")}\ndone`,
+    `edit double\n${doubleAs("amount * 2")}\ntick 1`,
+    "tick 2\ndone",
   ];
   const model = await startResponder(async () => {
-    if (replies.length === 1) await released;
+    if (replies.length === 2) await released;
     return replies.shift() ?? "done";
   });
-  const running = keyhole(tree, ["run", "Fix double", "--lead", "model", ...model.flags]);
-  await shows(".detail", "Now do only step 1");
+  const running = keyhole(tree, ["run", "Make the tests pass", "--lead", "model", ...model.flags]);
+  await shows(".detail", "Still to do");
   await shows(".detail", "Waiting for the model");
   await shows(".facts", "running");
   release();
   const report = await running;
   await shows(".facts", "verified");
+  await shows(".proof", "Failed without the change and passed with it");
   await shows(".totals", `model calls${report.modelCalls}`);
   expect(report.resets).toBeGreaterThan(0);
   expect(await page.locator(".episode.reset").count()).toBe(report.resets);

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { keyhole, start } from "../support/cli.js";
+import { lead } from "../support/model.js";
 import { doubleAs, makeShop, scripted } from "../support/shop.js";
 import { makeTree } from "../support/tree.js";
 import { recordTries, startViewer } from "../support/viewer.js";
@@ -77,6 +78,35 @@ test("a run that was killed in mid-line shows as killed, and its resumption foll
   const reverted = await ask(`step?run=${id}&row=${tries[0].index}`);
   expect(reverted.patch).toContain("-  return amount + 2;\n+  return amount + 3;");
   expect((await ask(`tests?run=${id}`)).goal).toMatchObject([{ passes: true }]);
+});
+
+test("a stopped run shows whole steps, its working set, why it ended, and the tests that fail with its change", async () => {
+  const tree = makeShop();
+  const replies = ["open half", `edit double\n${doubleAs("10")}\ntest`];
+  const { runId, steps } = await lead(tree, "Make the tests pass", replies, ["--max-steps", "2", "--reset", "step"]);
+  const { ask } = await startViewer(tree);
+  const { run } = await ask("state");
+  expect(run).toMatchObject({ status: "stopped", reason: "It reached its limit of steps.", setup: { route: "fix" } });
+  expect(run.rows.map(({ move }) => move).join(" ")).toBe("baseline reset reply call reset reply call call judge");
+  expect(run.rows.filter(({ state }) => state === "done")).toHaveLength(steps);
+  expect(run.rows[0].tests).toMatchObject([{ passed: 2, failed: 1 }]);
+  expect((await ask(`step?run=${runId}&row=4`)).passages).toContainEqual({
+    title: "Working set",
+    text: expect.stringContaining("src/prices.js::double"),
+  });
+  expect(await ask(`tests?run=${runId}`)).toMatchObject({
+    goal: [{ passes: true }],
+    failures: [{ test: expect.stringContaining("double of two"), message: expect.stringContaining("10") }],
+  });
+});
+
+test("a call of repair, and the baseline that it takes, are not shown as cut short", async () => {
+  const tree = makeShop();
+  const { steps } = await lead(tree, "Fix double", ["repair", doubleAs("amount * 2"), "done"]);
+  const { run } = await (await startViewer(tree)).ask("state");
+  expect(run.rows.map(({ move }) => move).join(" ")).toBe("reset reply baseline rank propose try call reply judge");
+  expect(run.rows.filter(({ state }) => state === "done")).toHaveLength(steps);
+  expect(run.proof[0]).toContain("double of five is ten");
 });
 
 test("source comes only through the access policy, even from an index that is out of date", async () => {
