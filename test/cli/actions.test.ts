@@ -71,7 +71,10 @@ test("an installed dependency can be searched and opened, and not edited", async
 
 test("a wide query is refused with a hint, and a long output is paged", async () => {
   const many = (count) =>
-    Array.from({ length: count }, (_, n) => `export const price${n} = ${n}; // what the thing costs, before tax and with no discount at all`).join("\n");
+    Array.from(
+      { length: count },
+      (_, n) => `export const price${n} = ${n}; // what the thing costs, before tax and with no discount at all`,
+    ).join("\n");
   const tree = makeShop({ "data/a.js": many(300), "lib/b.js": many(100) });
   const server = await startResponder((messages) => {
     const last = messages.at(-1);
