@@ -1,7 +1,7 @@
 // What the sandbox hides and opens in the user's home folder.
 
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, userInfo } from "node:os";
 import { basename, join } from "node:path";
 import { isSecret } from "../secrets.js";
 import { entriesOf, realPaths } from "./paths.js";
@@ -38,6 +38,15 @@ const PASSWORDS = [
 const words = (list: string) => list.trim().split(/\s+/);
 const inHome = (path: string) => join(homedir(), path);
 const fromVariable = (name: string, otherwise: string) => process.env[name] || otherwise;
+
+/** Java goes by the account's home folder, whatever `HOME` says. */
+function inJavaHome(path: string): string {
+  try {
+    return join(userInfo().homedir, path);
+  } catch {
+    return inHome(path);
+  }
+}
 
 export function credentials(): string[] {
   const settingsFolders = [inHome(".config"), inHome("Library/Application Support"), process.env.XDG_CONFIG_HOME ?? ""];
@@ -80,11 +89,11 @@ export function buildCaches(names: ReadonlySet<string>): string[] {
     [/^go\.mod$/, [fromVariable("GOMODCACHE", join(fromVariable("GOPATH", inHome("go")), "pkg/mod"))]],
     [/^Cargo\.toml$/, within(fromVariable("CARGO_HOME", inHome(".cargo")), "registry git")],
     [/^Cargo\.toml$/, [fromVariable("CARGO_TARGET_DIR", "")]],
-    [/^pom\.xml$/, within(inHome(".m2"), "repository wrapper")],
+    [/^pom\.xml$/, within(inJavaHome(".m2"), "repository wrapper")],
     [
       /\.gradle(\.kts)?$/,
       within(
-        fromVariable("GRADLE_USER_HOME", inHome(".gradle")),
+        fromVariable("GRADLE_USER_HOME", inJavaHome(".gradle")),
         "caches daemon native notifications workers wrapper .tmp",
       ),
     ],
