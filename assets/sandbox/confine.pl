@@ -34,12 +34,17 @@ Namespaces::enter(\%options) if $has_namespaces;
 pipe my $status_reader, my $status_writer or die "pipe: $!\n";
 if (Linux::fork_or_die()) {
   close $status_writer;
+  wait if $has_namespaces;
   my $status = <$status_reader> // 9;
   kill $status & 127, $$ if $status & 127;
   exit($status & 127 ? 128 + ($status & 127) : $status >> 8);
 }
 
-Namespaces::mount_all(\%options) if $has_namespaces;
+if ($has_namespaces) {
+  # This makes the supervisor a child of the namespace's process 1. A container's own may never reap it.
+  exit if Linux::fork_or_die();
+  Namespaces::mount_all(\%options);
+}
 Supervisor::run(
   \%options,
   is_required => !$has_namespaces,

@@ -46,8 +46,8 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
  * No handler runs on `kill -9`, but the system does close Keyhole's end of descriptor 3. A watcher inside the
  * command's process group waits for that and kills the group. It is forked twice, so the command has no stray child.
  */
-const WATCHED_SHELL = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 2>&1`;
-/** The sandbox's launcher watches descriptor 3 too, so it is closed only after that. */
+const WATCHER = "( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & );";
+/** A sandbox's supervisor takes the watcher's place, so descriptor 3 is closed only after the launcher. */
 const UNWATCHED = ["/bin/sh", "-c", 'exec "$@" 3<&-', "sh"];
 
 /** Runs a shell command with no terminal and no input. Unless the model made it up, its process group ends with it. */
@@ -117,7 +117,8 @@ async function startShell(
   const own = childEnvironment({ CI: "true", NoDefaultCurrentDirectoryInExePath: undefined, ...extra });
   const env = { ...Object.fromEntries(granted), ...own };
   const [program = command, ...words] = shell ?? [];
-  const watched = ["-c", WATCHED_SHELL, "sh", ...launcher, ...UNWATCHED, ...(shell ?? ["/bin/sh", "-c", command])];
+  const script = `${activeSandbox()?.mechanism?.isSupervised ? "" : WATCHER} exec "$@" 2>&1`;
+  const watched = ["-c", script, "sh", ...launcher, ...UNWATCHED, ...(shell ?? ["/bin/sh", "-c", command])];
   try {
     const child =
       process.platform === "win32"

@@ -118,7 +118,7 @@ export async function confine(
   if (isRequired && !mechanism) {
     throw new KeyholeError("input", `${sandbox?.summary} To run commands with your full rights, add --no-sandbox.`);
   }
-  if (watch && !mechanism?.logsWrites) noteUnwatched(watch.log);
+  if (watch && !mechanism?.isSupervised) noteUnwatched(watch.log);
   if (!sandbox || !mechanism) return { launcher: [], env };
 
   const temporary = temporaryFolder();

@@ -12,7 +12,7 @@ export const landlock: Mechanism = {
   platform: "linux",
   network: "no connections out",
   hasMounts: false,
-  logsWrites: true,
+  isSupervised: true,
   probe: () => tryHelper(["read", "/", "--", "/bin/sh", "-c", ":"]),
 
   async start() {

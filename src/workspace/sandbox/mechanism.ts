@@ -13,7 +13,7 @@ export interface Rules {
   hasNetwork: boolean;
   ports: number[];
   sockets: string[];
-  /** Where to note which of the tree's files the command changes. Only for a mechanism that `logsWrites`. */
+  /** Where to note which of the tree's files the command changes. Only for a mechanism that `isSupervised`. */
   writeLog: string | undefined;
 }
 
@@ -25,7 +25,8 @@ export interface Mechanism {
   network: string;
   /** It can show a command other files than the machine has. `/tmp` is then the run's temporary folder. */
   hasMounts: boolean;
-  logsWrites: boolean;
+  /** Its launcher logs what a command writes, and ends all that it started when descriptor 3 is closed. */
+  isSupervised: boolean;
   /** Tries it. Returns why it does not work here, if it does not. */
   probe(): string | undefined;
   /** Prepares for the commands of one run. It may keep files in `folder`, and commands may write to `temporary`. */

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import type { Server } from "node:net";
 import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { KeyholeError } from "../../errors.js";
 import { fingerprint } from "../fingerprint.js";
 import { HELPER, harmlessDevices, listeningSockets, option, PERL, supervisorOptions, tryHelper } from "./linux.js";
@@ -12,6 +13,9 @@ import { forwardPort } from "./ports.js";
 
 /** A comment in most of the formats that hold secrets, so that a tool which reads the file carries on. */
 const HIDDEN_FILE = "# Keyhole's sandbox hides this file, because it may hold secrets.\n";
+
+/** A process that is stuck in the kernel holds up the end of its namespace. */
+const LONGEST_ENDING_MS = 2000;
 
 interface Mount {
   from: string;
@@ -28,7 +32,7 @@ export const namespaces: Mechanism = {
   platform: "linux",
   network: "no network",
   hasMounts: true,
-  logsWrites: true,
+  isSupervised: true,
   probe: () => tryHelper(["probe"]),
 
   async start(folder, temporary) {
@@ -59,7 +63,10 @@ export const namespaces: Mechanism = {
       async end() {
         for (const server of await Promise.all(forwarded.values())) server?.close();
         holder.stdin.end();
-        await closed;
+        await Promise.race([closed, sleep(LONGEST_ENDING_MS, undefined, { ref: false })]);
+        holder.stdout.destroy();
+        holder.stderr.destroy();
+        holder.unref();
       },
     };
   },

@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -67,9 +68,22 @@ export class RunSandbox implements Sandbox {
 
   /** A folder that lasts as long as the run, outside the tree. */
   folder(...parts: string[]): string {
-    this.madeFolder ??= realpathSync(mkdtempSync(join(tmpdir(), "keyhole-")));
+    this.madeFolder ??= this.makeFolder();
     const folder = join(this.madeFolder, ...parts);
     mkdirSync(folder, { recursive: true });
+    return folder;
+  }
+
+  private makeFolder(): string {
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), "keyhole-")));
+    if (process.platform === "win32") return folder;
+    // If Keyhole is killed, this shell's input ends.
+    const remover = spawn("/bin/sh", ["-c", 'read -r _; exec /bin/rm -rf "$1"', "sh", folder], {
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore"],
+    });
+    remover.on("error", () => {});
+    this.atEnd(async () => void remover.kill());
     return folder;
   }
 

@@ -19,7 +19,7 @@ export const seatbelt: Mechanism = {
   platform: "darwin",
   network: "no network but this machine's",
   hasMounts: false,
-  logsWrites: false,
+  isSupervised: false,
 
   probe() {
     const rules = { root: "/", writable: [], closed: [], hidden: [], sockets: [], hasNetwork: false };
