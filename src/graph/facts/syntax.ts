@@ -127,6 +127,9 @@ function readQuery(name: string): string {
   return readFileSync(new URL(`../../../assets/queries/${name}.scm`, import.meta.url), "utf8");
 }
 
+/** Some scanners ask for the text again at every token. Given a string, the parser would copy 10 KB of it each time. */
+const inChunks = (text: string) => (index: number) => text.slice(index, index + 256);
+
 /** Parses the text for `read`. Nodes live in WebAssembly memory, and are freed when it returns. */
 export async function withSyntaxTree<Result>(
   entry: Parsable,
@@ -135,7 +138,7 @@ export async function withSyntaxTree<Result>(
 ): Promise<Result> {
   const { parser, query, prepared } = await syntaxFor(entry, text);
   return guarded(() => {
-    const tree = parser.parse(prepared);
+    const tree = parser.parse(inChunks(prepared));
     if (!tree) throw new Error(`${entry.grammar} gave no tree.`);
     try {
       return read(tree.rootNode, query);
@@ -154,7 +157,7 @@ export async function recoversWithin(entry: Parsable, text: string, milliseconds
     return firstError !== undefined && process.cpuUsage(firstError).user > 1000 * milliseconds;
   };
   return guarded(() => {
-    const tree = parser.parse(prepared, null, { progressCallback });
+    const tree = parser.parse(inChunks(prepared), null, { progressCallback });
     // A parser that was stopped would otherwise take up the same text again.
     parser.reset();
     tree?.delete();

@@ -3,7 +3,7 @@ import { blank } from "../language.js";
 const FUNCTIONAL = /\bfun(?= interface\b)/g;
 /** It ends a class at a line break before the `constructor` keyword and its modifiers, but not at one before `(`. */
 const CONSTRUCTOR_BELOW =
-  /(\bclass \w+(?:<[^\n]{1,200}>)?)(\r?\n(?:\s|\/\/.*\n|\/\*(?:(?!\*\/)[\s\S]){0,2000}\*\/|@[\w.]+\b(?:\([^()]{0,200}\))?|(?:actual|internal|private|protected|public)\b){0,200}constructor)(?=\s*\()/g;
+  /(\bclass \w+(?:<[^\n]{1,200}>)?)(\r?\n(?:\s|\/\/.*\r?\n|\/\*(?:(?!\*\/)[\s\S]){0,2000}\*\/|@[\w.]+\b(?:\([^()]{0,200}\))?|(?:actual|internal|private|protected|public)\b){0,200}constructor)(?=\s*\()/g;
 /** At the top of a file, it takes `@A private fun f() {}` and `@A(x) fun f() {}` for calls of an infix `fun`. */
 const ANNOTATED_FUNCTION = /^(?:@[\w.]+(?:\((?:[^()]|\([^()]{0,200}\)){0,500}\))?\s+){1,20}(?:[a-z]+ ){0,5}(?=fun )/gm;
 /** In `class A : B by b {`, the grammar takes the body for a lambda. */

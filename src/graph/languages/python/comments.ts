@@ -3,7 +3,7 @@ import { blank } from "../language.js";
 /** Comment lines that are left at each end of a run, where they decide which block it belongs to. */
 const KEPT_LINES = 16;
 /** Sixteen comment lines in a row. Most files have none, and are spared the closer look. */
-const LONG_RUN = /^(?:[ \t]*#.*\s*\n){16}/m;
+const LONG_RUN = /^[ \t]*(?:#.*\r?\n\s*){16}/m;
 /** A string, or else a run of comments, which is captured. */
 const STRING_OR_COMMENTS =
   /("""|''')(?:\\[\s\S]|[^\\])*?(?:\1|$)|(["'])(?:\\[\s\S]|(?!\2)[^\\\n])*\2?|(#.*(?:\s*#.*)*)/g;
