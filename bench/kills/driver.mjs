@@ -1,138 +1,192 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, watch, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import {
+  cpSync,
+  linkSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join, relative } from "node:path";
-import { text } from "node:stream/consumers";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { seededRandom } from "../../dist/lab/random.js";
+import { launch, openViewer } from "./commands.mjs";
 import { SCENARIOS, TEST_COMMAND } from "./scenarios.mjs";
-import { isStaging, lastMove, plant, processesIn, snapshot } from "./tree.mjs";
+import {
+  changedFiles,
+  isStaging,
+  LINKED,
+  mayBeTorn,
+  plant,
+  processesIn,
+  requireWhole,
+  save,
+  snapshot,
+  withoutSaves,
+} from "./tree.mjs";
 
-const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
-const RECORDER = fileURLToPath(new URL("record-writes.cjs", import.meta.url));
-/** A write lasts a millisecond or so, and a kill by the clock would hardly ever meet one. */
-const SHARE_AT_WRITES = 0.5;
-const SHARE_UNDONE_UNFINISHED = 0.2;
-const REPEATS_OF_A_REPLY = 20;
+/** How often each thing happens. A write lasts a millisecond or so, and a kill by the clock would hardly ever meet one. */
+const SHARE = { atWrite: 0.5, byClock: 0.1, saves: 0.4, undoneUnfinished: 0.2, redone: 0.3, viewerEnded: 0.05 };
+const MOST_RESUME_KILLS = 6;
+const MOST_DELAY_MS = 30;
+
+export const newTally = () => ({ kills: [], late: 0, saves: 0, trials: 0, endings: [] });
 
 /**
- * Takes the scenarios in turn until `count` kills have landed in a live process, and throws if anything is lost.
- * Returns the kills, and how many came too late. The seed fixes the choices; the machine's timing does the rest.
+ * Takes the scenarios in turn until the tally has `count` kills that landed in a live process, and throws if anything
+ * is lost. The seed and a trial's number fix its choices; the machine's timing does the rest.
  */
-export async function killRuns({ count, seed, onTrial = () => {} }) {
+export async function killRuns({ count, seed, tally = newTally(), onTrial = () => {} }) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "keyhole-kills-")));
-  const tally = { kills: [], late: 0, trials: 0 };
-  const random = seededRandom(seed);
-  const references = [];
-  for (; tally.kills.length < count; tally.trials++) {
-    const at = tally.trials % SCENARIOS.length;
-    const home = join(folder, String(at));
-    try {
-      references[at] ??= await rehearse(home, SCENARIOS[at]);
-      await trial(references[at], random, tally);
-    } catch (cause) {
-      throw new Error(`Trial ${tally.trials} failed, and its tree is kept in ${home}: ${cause.message}`, { cause });
+  const places = [];
+  try {
+    while (tally.kills.length < count) {
+      const at = tally.trials % SCENARIOS.length;
+      const home = join(folder, String(at));
+      try {
+        if (!places[at]) {
+          places[at] = { ...SCENARIOS[at], home, root: join(home, "tree"), start: join(home, "start") };
+          await rehearse(places[at]);
+        }
+        await trial(places[at], seededRandom(seed * 100_003 + tally.trials), tally);
+      } catch (cause) {
+        throw new Error(`Trial ${tally.trials} failed, and its tree is kept in ${home}: ${cause.message}`, { cause });
+      }
+      tally.trials++;
+      onTrial(tally);
     }
-    onTrial(tally);
+  } finally {
+    await Promise.all(places.map(({ viewer }) => viewer?.close()));
   }
   rmSync(folder, { recursive: true });
   return tally;
 }
 
-/** Runs a scenario unharmed, to learn how it ends, how long it takes and which versions of its files are whole. */
-async function rehearse(home, { name, files, args, status, replies }) {
-  const [start, root, script, writes] = ["start", "tree", "replies.json", "writes"].map((one) => join(home, one));
-  mkdirSync(start, { recursive: true });
+/** Runs a scenario unharmed, to learn how long it is. */
+async function rehearse(place) {
+  const { start, root, files, endings } = place;
+  for (const folder of [start, root]) mkdirSync(folder, { recursive: true });
   plant(start, files);
-  cpSync(start, root, { recursive: true });
-  writeFileSync(script, JSON.stringify(replies.flatMap((entry) => Array(REPEATS_OF_A_REPLY).fill(entry))));
-  const commands = {
-    run: ["run", ...args, "--model", `script/${script}`, "--test", TEST_COMMAND, "--yes"],
-    resume: ["resume", "--yes"],
-    undo: ["undo"],
-  };
-  const place = { home, root, commands };
+  reset(place);
   const before = snapshot(root);
-  const run = await launch(place, "run", { preload: ["--require", RECORDER], env: { WRITES_FILE: writes } });
-  assert.equal(run.answer.status, status, run.stderr);
-  const after = snapshot(root);
-  const undo = await launch(place, "undo");
+  const run = await launch(place, commandLine(place, "run"));
+  assert.ok(endings.includes(run.answer.status) && run.writes > 0, `${run.answer.status}: ${run.stderr}`);
+  const undo = await launch(place, ["undo"]);
   assert.deepEqual(snapshot(root), before);
-  const written = readFileSync(writes, "utf8").trim().split("\n").map(JSON.parse);
-  const versions = [...Object.entries(before), ...written.map(([file, version]) => [relative(root, file), version])];
-  return { ...place, name, start, status, before, after, versions, lengths: { run, resume: run, undo } };
+  place.lengths = { run, resume: run, undo, redo: undo };
+  place.viewer = await openViewer(place);
 }
 
-async function trial(reference, random, tally) {
-  const { name, start, root, status, before, after, lengths } = reference;
-  rmSync(root, { recursive: true });
+/** The root itself stays, since the viewer has it open. */
+function reset({ home, root, start }) {
+  for (const name of readdirSync(root)) rmSync(join(root, name), { recursive: true });
   cpSync(start, root, { recursive: true });
+  rmSync(join(home, "link"), { force: true });
+  linkSync(join(root, LINKED), join(home, "link"));
+}
 
-  /** A resumed run has less left to do, so its kill comes within a `share` of the whole. */
-  const kill = async (command, share = 1) => {
-    const { ms, events } = lengths[command];
-    const atWrite = random() < SHARE_AT_WRITES && events > 0;
-    const moment = atWrite ? { atEvent: Math.ceil(random() * share * events) } : { atMs: random() * share * ms };
-    const logged = lastMove(root).size;
-    const ended = await launch(reference, command, moment);
-    await requireWhole(reference);
-    const { size, move = "start-up" } = lastMove(root);
-    const isMidWrite = Object.keys(snapshot(root)).some(isStaging);
-    if (!ended.wasKilled) tally.late++;
-    else tally.kills.push({ name, command, atWrite, isMidWrite, move: size > logged ? move : "start-up" });
-    return ended;
-  };
-  const hasNoRun = ({ answer }) => /no such run yet/.test(answer.error ?? "");
+function commandLine({ home, root, args, replies }, command, runId) {
+  if (command === "undo" || command === "redo") return [command, runId];
+  const sources = Object.entries(snapshot(root)).filter(([path]) => path.startsWith("src") && !isStaging(path));
+  const script = join(home, "replies.json");
+  writeFileSync(script, JSON.stringify(replies(sources.map(([, version]) => version).join("\n"))));
+  const first = command === "run" ? [...args, "--model", `script/${script}`, "--test", TEST_COMMAND] : [];
+  return [command, ...first, "--yes", "--events"];
+}
+
+async function trial(place, random, tally) {
+  reset(place);
+  const { root, home } = place;
+  const user = userOf(place, random, tally);
+  const { theirs, kill, finish } = user;
 
   let ended = await kill("run");
-  if (random() >= SHARE_UNDONE_UNFINISHED) {
-    for (let again = 0; again < 2 && ended.wasKilled; again++) ended = await kill("resume", 0.5);
-    if (ended.wasKilled) ended = await launch(reference, "resume");
-    if (hasNoRun(ended)) {
-      assert.deepEqual(snapshot(root), before);
-      ended = await launch(reference, "run");
+  while (!user.runId) ended = await kill("run");
+  let finished;
+  if (random() >= SHARE.undoneUnfinished) {
+    for (let again = 0; again < MOST_RESUME_KILLS && ended.wasKilled; again++) ended = await kill("resume");
+    if (ended.wasKilled) ended = await finish("resume");
+    requireTrueReport(place, ended, theirs);
+    tally.endings.push(ended.answer.status);
+    finished = snapshot(root);
+  }
+
+  const reverse = async (command) => {
+    const killed = await kill(command);
+    const { answer, stderr } = killed.wasKilled ? await finish(command) : killed;
+    assert.deepEqual(answer.left, [], stderr);
+  };
+  await reverse("undo");
+  if (finished && random() < SHARE.redone) {
+    await reverse("redo");
+    assert.deepEqual(withoutSaves(snapshot(root)), withoutSaves(finished));
+    await reverse("undo");
+  }
+  assert.deepEqual(snapshot(root), theirs);
+  assert.equal(statSync(join(home, "link")).ino, statSync(join(root, LINKED)).ino, "The hard link is split");
+  assert.equal((await place.viewer.ask("state")).run.status, "undone", "The viewer is out of date");
+}
+
+function requireTrueReport({ root }, { answer, stderr }, theirs) {
+  assert.ok(["verified", "unverified", "stopped", "failed"].includes(answer.status), answer.error ?? stderr);
+  assert.deepEqual(answer.changedFiles.toSorted(), changedFiles(root, theirs), "The report is not of the tree");
+  if (answer.status === "failed") assert.deepEqual(answer.changedFiles, []);
+  if (answer.status === "verified")
+    assert.equal(spawnSync(process.execPath, ["check.js", "alone"], { cwd: root }).status, 0);
+}
+
+/** Starts and kills commands, saves files during and between them, and looks the tree and the viewer over after each. */
+function userOf(place, random, tally) {
+  const { name, root, lengths } = place;
+  const theirs = snapshot(root);
+  const saveFile = (isLive) => {
+    if (mayBeTorn(root, LINKED) && !isLive) return;
+    save(root, theirs, random, { isLive });
+    tally.saves++;
+  };
+
+  const perform = async (command, moment) => {
+    if (random() < SHARE.saves) saveFile(false);
+    const saveAt = random() < SHARE.saves && Math.ceil(random() * (moment?.atEvent ?? lengths.run.events / 2));
+    const onEvent = (number) => number === saveAt && saveFile(true);
+    const args = commandLine(place, command, user.runId);
+    const ended = await place.viewer.watching(() => launch(place, args, { ...moment, onEvent }));
+
+    for (let waits = 0; waits < 100 && processesIn(root).length > 0; waits++) await sleep(50);
+    assert.deepEqual(processesIn(root), []);
+    requireWhole(root, theirs);
+    if (random() < SHARE.viewerEnded) {
+      await place.viewer.close(random() < 0.5 ? "SIGINT" : "SIGKILL");
+      place.viewer = await openViewer(place);
     }
-    assert.equal(ended.answer.status, status, ended.stderr);
-    assert.deepEqual(snapshot(root), after);
-  }
+    const { runs } = await place.viewer.ask("state");
+    if (user.runId || ended.events > 0) assert.equal(runs.length, 1, "The run's record is lost");
+    user.runId = runs[0]?.id;
+    if (user.runId) await place.viewer.ask(random() < 0.8 ? `changes?run=${user.runId}` : "findings");
+    return ended;
+  };
 
-  ended = await kill("undo");
-  if (ended.wasKilled) ended = await launch(reference, "undo");
-  if (!hasNoRun(ended)) assert.deepEqual(ended.answer.left, [], ended.stderr);
-  assert.deepEqual(snapshot(root), before);
-  assert.equal(readFileSync(join(root, ".keyhole", ".gitignore"), "utf8"), "*\n");
+  const kill = async (command) => {
+    const moment = momentIn(lengths[command], command === "resume" ? 0.4 : 1, random);
+    const ended = await perform(command, moment);
+    const isMidWrite = Object.keys(snapshot(root)).some(isStaging);
+    if (ended.wasKilled) tally.kills.push({ name, command, moment: Object.keys(moment)[0], isMidWrite });
+    else tally.late++;
+    return ended;
+  };
+  const user = { theirs, kill, finish: perform, runId: undefined };
+  return user;
 }
 
-/** Each file is a version that the unharmed run had, none is gone that the run never removes, and no child lives on. */
-async function requireWhole({ root, before, versions }) {
-  const now = snapshot(root);
-  for (const [path, version] of Object.entries(now)) {
-    const isWhole = versions.some((known) => known[0] === path && known[1] === version);
-    assert.ok(isWhole || isStaging(path) || version.startsWith("40"), `${path} is neither old nor new: ${version}`);
-  }
-  const gone = Object.keys(before).filter((path) => !(path in now) && !/old tool|round/.test(path));
-  assert.deepEqual(gone, []);
-  for (let waits = 0; waits < 100 && processesIn(root).length > 0; waits++) await sleep(50);
-  assert.deepEqual(processesIn(root), []);
-}
-
-/** Runs a command to its end, or kills it after `atMs`, or at the `atEvent`th change that is seen among the sources. */
-async function launch({ home, root, commands }, command, { atMs, atEvent, preload = [], env } = {}) {
-  const started = performance.now();
-  const child = spawn(process.execPath, [...preload, CLI, ...commands[command], "--json"], {
-    cwd: root,
-    env: { PATH: process.env.PATH, HOME: home, TMPDIR: home, KEYHOLE_SERVERS: "", ...env },
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  const timer = atMs === undefined ? undefined : setTimeout(() => child.kill("SIGKILL"), atMs);
-  let events = 0;
-  const watcher = watch(join(root, "src"), () => ++events === atEvent && child.kill("SIGKILL"));
-  const [stdout, stderr, [, signal]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-  clearTimeout(timer);
-  watcher.close();
-  const wasKilled = signal === "SIGKILL";
-  return { wasKilled, answer: wasKilled ? {} : JSON.parse(stdout), stderr, events, ms: performance.now() - started };
+/** Within the first `share` of a command: a resumed run has less left to do. */
+function momentIn({ ms, writes, events }, share, random) {
+  const [kind, part] = [random(), random() * share];
+  if (kind < SHARE.atWrite && writes > 0) return { atWrite: Math.ceil(part * writes) };
+  if (kind > 1 - SHARE.byClock || events === 1) return { atMs: 1 + part * ms };
+  return { atEvent: Math.ceil(part * events), delayMs: random() * MOST_DELAY_MS };
 }

@@ -8,7 +8,7 @@ const CHECK = `import { spawn } from "node:child_process";
 import { double } from "./src/prices.js";
 import { fee } from "./src/fees.js";
 
-spawn("sh", ["-c", "sleep 20; :", process.cwd()], { stdio: "ignore" }).unref();
+if (process.argv[2] !== "alone") spawn("sh", ["-c", "sleep 20; :", process.cwd()], { stdio: "ignore" }).unref();
 const tests = { "double of five is ten": () => double(5) === 10, "fee of ten is one": () => fee(10) === 1 };
 for (const [at, [name, passes]] of Object.entries(tests).entries()) {
   let error = "wrong";
@@ -23,6 +23,7 @@ for (const [at, [name, passes]] of Object.entries(tests).entries()) {
 console.log("1..2");
 `;
 
+export const VAT = "export const VAT = 0.2;";
 export const TEST_COMMAND = "node check.js";
 export const EXECUTABLES = ["src/fees.js", "src/old tool.js", "src/round.js"];
 
@@ -41,53 +42,46 @@ const project = (double, fee) => ({
   "src/round.js": `${fn("whole", "Math.round(amount)")}\n`,
 });
 
-const RESTRUCTURE = [
-  "rename src/round.js::whole nearest",
-  `create src/tax/rates/vat.js\n${fence("export const VAT = 0.2;")}`,
-  "delete src/old tool.js",
-  swap("src/prices.js", "  return amount * 2;", "  return 2 * amount;"),
-].join("\n");
+/** Each is a reply, and a trace that it leaves in the tree. */
+const restructure = (double) => [
+  ["rename src/round.js::whole nearest", /nearest/],
+  [`create src/tax/rates/vat.js\n${fence(VAT)}`, /VAT/],
+  [`delete src/old tool.js\n${swap("src/prices.js", "  return amount * 2;", `  return ${double};`)}`, /\d \* amount/],
+  [`rename src/round.js src/maths/round.js\n${swap("src/fees.js", "./round.js", "./maths/round.js")}`, /maths/],
+];
 
-/**
- * A script starts afresh in each process, and gives the first entry whose `when` is in the prompt. So later replies
- * come first, and each waits for a trace of the one before.
- */
+/** A script starts afresh in each process, so it leaves out what the tree shows to be done. */
+const stillToDo = (steps, sources) => steps.filter(([, trace]) => !trace.test(sources)).map(([reply]) => reply);
+const often = (reply) => Array(20).fill(reply);
+
+/** `replies` takes the text of all the sources. `endings` are those of a run that nothing disturbs. */
 export const SCENARIOS = [
   {
     name: "the harness fixes two bugs, reverting on the way",
     files: project("amount + 2", "whole(amount / 5)"),
     args: ["Mend double and fee", "--lead", "harness", "--scope", "src"],
-    status: "verified",
-    replies: [
-      { when: "twice is not defined", reply: fence(fn("double", "amount * 2")) },
-      { when: "return amount + 2", reply: fence(fn("double", "twice(amount)")) },
-      { when: "tenth is not defined", reply: fence(fn("fee", "whole(amount / 10)")) },
-      { when: "whole(amount / 5)", reply: fence(fn("fee", "tenth(amount)")) },
-      { reply: "ELSEWHERE" },
-    ],
+    endings: ["verified"],
+    replies: () =>
+      [
+        { when: "twice is not defined", reply: fence(fn("double", "amount * 2")) },
+        { when: "return amount + 2", reply: fence(fn("double", "twice(amount)")) },
+        { when: "tenth is not defined", reply: fence(fn("fee", "whole(amount / 10)")) },
+        { when: "whole(amount / 5)", reply: fence(fn("fee", "tenth(amount)")) },
+        "ELSEWHERE",
+      ].flatMap(often),
   },
   {
     name: "the model renames, creates, deletes and moves",
     files: project("amount * 2", "whole(amount / 10)"),
     args: ["Tidy the shop", "--lead", "model", "--route", "refactor"],
-    status: "verified",
-    replies: [
-      { when: "> rename src/round.js src/", reply: "done Tidied." },
-      {
-        when: "> create src/tax",
-        reply: `rename src/round.js src/maths/round.js\n${swap("src/fees.js", "./round.js", "./maths/round.js")}`,
-      },
-      { reply: `${RESTRUCTURE}\n${swap("src/fees.js", "no such line", "// Refused.")}` },
-    ],
+    endings: ["verified"],
+    replies: (sources) => [...stillToDo(restructure("2 * amount"), sources), ...often("done Tidied.")],
   },
   {
-    name: "the model breaks a test and gives up, and its work stays",
+    name: "the model breaks a test and stalls",
     files: project("amount * 2", "whole(amount / 10)"),
-    args: ["Tidy the shop", "--lead", "model", "--route", "refactor"],
-    status: "stopped",
-    replies: [
-      { when: "src/tax/rates", reply: "I am not sure." },
-      { reply: RESTRUCTURE.replace("2 * amount", "3 * amount") },
-    ],
+    args: ["Tidy the shop", "--lead", "model", "--route", "refactor", "--max-steps", "6"],
+    endings: ["failed", "stopped"],
+    replies: (sources) => [...stillToDo(restructure("3 * amount"), sources), ...often("I am not sure.")],
   },
 ];
