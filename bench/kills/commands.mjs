@@ -13,7 +13,7 @@ const HUNG_MS = 300_000;
 
 function start({ home, root }, args) {
   const cache = join(dirname(home), "compiled");
-  return spawn(process.execPath, [CLI, ...args, "--json"], {
+  return spawn(process.execPath, [CLI, ...args, ...(args.includes("--events") ? [] : ["--json"])], {
     cwd: root,
     env: { PATH: process.env.PATH, HOME: home, TMPDIR: home, KEYHOLE_SERVERS: "", NODE_COMPILE_CACHE: cache },
     stdio: ["ignore", "pipe", "pipe"],

@@ -47,9 +47,13 @@ export function keepChange(memory: Memory, id: number): void {
 
 /**
  * Takes back a change that is on trial, and forgets it, unless it is to be the run's `best` attempt. What the user has
- * done to its files meanwhile stays. A file where that touches the change's own lines is `left`: tell the user.
+ * done to its files meanwhile stays. A file where that touches the change's own lines is `left`, with a warning.
  */
-export function revertChange(memory: Memory, id: number, { best = false } = {}): { left: string[] } {
+export function revertChange(
+  memory: Memory,
+  id: number,
+  { best = false, warn = memory.warn } = {},
+): { left: string[] } {
   const { db, tree } = memory;
   const entries = readEntries(db, "id = ? AND state = 'trial'", id);
   const left = new Set(entries.filter((entry) => !revertEntry(memory, entry)));
@@ -68,6 +72,7 @@ export function revertChange(memory: Memory, id: number, { best = false } = {}):
       forgetTrial(memory, id);
     }
   });
+  for (const { path } of left) warn(`An edit to ${path} could not be taken back: its lines have changed since.`);
   return { left: pathsOf([...left]) };
 }
 

@@ -69,6 +69,7 @@ const TEXT_COLUMNS = {
 export interface Memory {
   readonly tree: Tree;
   readonly db: Database;
+  readonly warn: Warn;
   /** Of the file that was opened, which another process may since have set aside. */
   readonly inode: number | undefined;
   /** Set by `becomeWriter`: the tree may have been changed. */
@@ -81,7 +82,7 @@ export function openMemory(tree: Tree, warn: Warn = () => {}): Memory {
   const file = memoryFile(tree);
   const db = openMigrated(file, MIGRATIONS, { examine, onDamage: () => warn(setMemoryAside(tree)) });
   for (const suffix of ["", "-wal", "-shm"]) keepPrivate(file + suffix);
-  return { tree, db, inode: inodeOf(file) };
+  return { tree, db, warn, inode: inodeOf(file) };
 }
 
 /** Whether the open database is still the tree's. */

@@ -24,7 +24,7 @@ export function recoverChanges(memory: Memory, warn: Warn = () => {}): { left: s
     const entries = readEntries(db, "id = ?", id);
     return recover(tree, entries, `an unfinished edit of run ${runId}`, warn, {
       keep: () => keepChange(memory, id),
-      takeBack: () => revertChange(memory, id).left,
+      takeBack: () => revertChange(memory, id, { warn() {} }).left,
     });
   });
   return { left: [...new Set(left)] };

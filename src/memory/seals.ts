@@ -31,7 +31,7 @@ export function untrustedOfRun(memory: Memory, run: RunRecord): TreeSettings {
   if (isOwnRun(memory, run)) return {};
   const { root } = memory.tree;
   const known = [loadSettings(root), readGrants(root).trusted[grantName(run)]].map((values) => ({ ...Object(values) }));
-  // `resume` never lets a stored setting lift the sandbox.
+  // Keyhole 0.1.0 stored `sandbox`, but `resume` reads that afresh.
   const needsTrust = (name: string) => name === "test" || (isGuarded(name) && name !== "sandbox");
   return Object.fromEntries(
     Object.entries({ ...JSON.parse(run.setup)?.settings }).filter(

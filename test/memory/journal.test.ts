@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import {
   beginChange,
   bestAttempt,
@@ -32,7 +32,7 @@ import { makeTree } from "../support/tree.js";
 
 function setUp(files = {}) {
   const tree = makeTree(files);
-  const memory = openMemory(tree);
+  const memory = openMemory(tree, vi.fn());
   onTestFinished(() => memory.db.close());
   const run = createRun(memory, "run", "task").id;
   const changesTo = (wanted) =>
@@ -122,6 +122,7 @@ describe("a change on trial while the user works", () => {
     const id = begin({ "a.py": "2\n", "b.py": "2\n" });
     tree.write("a.py", "2 + mine\n");
     expect(revertChange(memory, id)).toEqual({ left: ["a.py"] });
+    expect(memory.warn.mock.calls).toEqual([[expect.stringContaining("a.py could not be taken back")]]);
     expect(presentChanges(memory, run)).toMatchObject([{ path: "a.py", isTangled: true }]);
 
     tree.write("a.py", "2\n");

@@ -1,6 +1,8 @@
 import { rmSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Database, isBusy, isCorruption, useWriteAheadLog } from "../../store/database.js";
+import { storedVersion } from "../../store/migrations.js";
+import { keepPrivate } from "../../workspace/state-folder.js";
 import { stateFile, type Tree } from "../../workspace/tree.js";
 import { INDEX_VERSION, SCHEMA } from "./schema.js";
 
@@ -74,6 +76,7 @@ export class IndexFile {
       this.discard();
       reader = createTables(new Database(file));
     }
+    keepPrivate(file);
     this.connections = { file, inode: inodeOf(file), reader };
     return this.connections;
   }
@@ -83,6 +86,8 @@ const inodeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.ino
 
 /** Undefined if the file is damaged or of another version. */
 function openUsable(file: string): Database | undefined {
+  // Asked before the file is opened: libsql closes files late, and Windows cannot delete one that is open.
+  if (![0, INDEX_VERSION].includes(storedVersion(file))) return undefined;
   const db = new Database(file);
   try {
     if (db.version === 0) createTables(db);
