@@ -90,9 +90,13 @@ async function renameIn(
 ): Promise<void> {
   const { path, source } = draft;
   const old = lastName(symbol.name);
-  const pattern = wordPattern(old);
-  const renamed = (spell: (use: Use) => string) =>
-    source.lines.map((line, row) => {
+  // Svelte reads the store `user` as `$user`.
+  const pattern = new RegExp(
+    wordPattern(old).source + (path.endsWith(".svelte") ? `|(?<=\\$)${escaped(old)}\\b` : ""),
+    "gu",
+  );
+  const renamed = (lines: readonly string[], spell: (use: Use) => string) =>
+    lines.map((line, row) => {
       const owner = owners[row];
       // Imports and lists of exports belong to no symbol but the file.
       const isListing = (owner?.kind === "module" || owner?.name === "__all__") && symbol.kind !== "method";
@@ -103,26 +107,25 @@ async function renameIn(
   const entry = entryFor(path);
   const byText = (use: Use) => (isUse(symbol, use) ? name : old);
   if (!entry || !ECMASCRIPT.test(path) || symbol.name !== old) {
-    draft.source = { ...source, lines: renamed(byText) };
+    draft.source = { ...source, lines: renamed(source.lines, byText) };
     return;
   }
-  const text = source.lines.join("\n");
+  // `<Row {size} />` is short for `size={size}`, and the prop keeps its name.
+  const joined = source.lines.join("\n");
+  const text = (await entry.load()).spellOut?.(joined, old) ?? joined;
   const modules = new Set(text.match(MODULE_BINDING));
   const lines = await withSyntaxTree(entry, text, (root) =>
-    renamed((use) => {
+    renamed(text.split("\n"), (use) => {
       const { row, column, line } = use;
       const node = root.descendantForPosition({ row, column }, { row, column: column + old.length });
       // Comments are renamed as in any language. Markup, styles and strings are not code.
       if (node?.type === "comment") return byText(use);
       if (node?.text !== old) return line.slice(0, column).endsWith("</") ? name : old;
+      if (symbol.kind === "method" && node.type === "property_identifier") return name;
       return spellingInScript(node, modules, old, name);
     }),
   );
-  // In Svelte and Astro, `<Row {size} />` is short for `size={size}`, and the prop keeps its name.
-  const shorthand = new RegExp(`(?<=<[\\w.:]+\\s(?:[^<>]|=>){0,2000})(?<=\\s)\\{${escaped(name)}\\}`, "g");
-  const joined = lines.join("\n");
-  const whole = /\.(svelte|astro)$/.test(path) ? joined.replace(shorthand, (value) => `${old}=${value}`) : joined;
-  draft.source = { ...source, lines: whole.split("\n") };
+  draft.source = { ...source, lines };
 }
 
 /** In JavaScript a property may share a function's name. It keeps that name, unless it is how a module exports the function. */

@@ -53,21 +53,6 @@ function errorsIn(root: Node): Node[] {
   return errors;
 }
 
-/**
- * A file's lines, ready for a name in them to be replaced, and beside them the same lines with only their code. They
- * differ in a component: its markup is blank in `code`, and no attribute in `lines` takes its own name from this one.
- */
-export async function linesToRename(
-  path: string,
-  lines: readonly string[],
-  name: string,
-): Promise<{ lines: readonly string[]; code: readonly string[] }> {
-  const { spellOut, prepare } = (await entryFor(path)?.load()) ?? {};
-  if (!spellOut || !prepare) return { lines, code: lines };
-  const text = spellOut(lines.join("\n"), name);
-  return { lines: text.split("\n"), code: prepare(text).split("\n") };
-}
-
 /** The top-level import statements. */
 export async function importSpans(path: string, text: string): Promise<{ startLine: number; endLine: number }[]> {
   const entry = entryFor(path);
