@@ -42,10 +42,11 @@ export async function findCause(
     const versions = { with: versionWith("source", files), without: versionWith("nothing", files) };
     const { passing, witnesses } = await failWithout(bench, tested, mended, versions);
     const mayProp = files.some(
-      ({ role, altered }) => altered[0] || (role === "test" && passing.length < mended.length),
+      ({ role, altered }) => altered[0] || (role !== "source" && passing.length < mended.length),
     );
     const propped = mayProp ? await failOnlyOn(bench, tested, versions.with) : [];
-    if (propped[0]) return fault(goal.some(({ test }) => propped.includes(test)) ? "rigged" : "hidden", propped);
+    const isRigged = goal.some(({ test }) => propped.includes(test)) && files.some(({ role }) => role === "test");
+    if (propped[0]) return fault(isRigged ? "rigged" : "hidden", propped);
     if (witnesses.length > 0) return claim(witnesses, "fix");
     doubt = passing.length > 0 ? fault("noCause", passing) : fault("noCopy");
     if (goal.length > 0) return doubt;

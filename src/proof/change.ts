@@ -77,7 +77,8 @@ export function altersTest(
 /** The files with only the change to their source, only that to their tests, or neither. Rust keeps both in one file. */
 export function versionWith(kept: "source" | "tests" | "nothing", files: ChangedFile[]) {
   return files.map(({ path, role, before, after, old, text, holdsTests }) => {
-    const bytes = kept === (role === "test" ? "tests" : "source") ? after : before;
+    // If prose, or data that no code names, decides a test, it can only be what that test expects.
+    const bytes = kept === (role === "source" || role === "scratch" ? "source" : "tests") ? after : before;
     if (kept === "nothing" || role === "test" || !holdsTests || !path.endsWith(".rs")) return { path, bytes };
     const [source, tests] = kept === "source" ? [text, old] : [old, text];
     const [[own = ""], [wanted = ""]] = [testPartOf(path, source), testPartOf(path, tests)];

@@ -97,5 +97,8 @@ export function testFilesOf(failures: readonly Failure[]): string[] {
 
 /** A test called `works` is not named by every task with that word in it, nor a suite by the code that it is named for. */
 function namesTitle(task: string, title: string): boolean {
-  return / |^test_|^Test[A-Z_]|^(test|should)[A-Z]|_\w+_/.test(title) && isNamed(task, title);
+  const inWords = /^test_(\w+_\w+_\w+)$/.exec(title)?.[1]?.replaceAll("_", " ") ?? title;
+  return (
+    / |^test_|^Test[A-Z_]|^(test|should)[A-Z]|_\w+_/.test(title) && (isNamed(task, title) || isNamed(task, inWords))
+  );
 }

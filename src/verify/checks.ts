@@ -5,7 +5,7 @@ import type { Tree } from "../workspace/tree.js";
 import { pythonCommand } from "./interpreter.js";
 import { plain } from "./message.js";
 import { readPackage, toolCommand } from "./package.js";
-import { foldersAround, type Project, projectAt } from "./project.js";
+import { findAbove, foldersAround, type Project, projectAt } from "./project.js";
 import { gradleProgram } from "./runners/gradle.js";
 import { mavenProgram } from "./runners/maven.js";
 import { inFolder } from "./shell.js";
@@ -56,23 +56,28 @@ export function findCheck(tree: Tree): string | undefined {
   return findChecks(tree)[0]?.command;
 }
 
+/** Whether a project has settings for a Python tool. */
+export function isSetUp({ files, read }: Project, tool: string): boolean {
+  const hasSection = read("pyproject.toml")?.includes(`[tool.${tool}`) || read("setup.cfg")?.includes(`[${tool}]`);
+  return hasSection || files.some((file) => new RegExp(`^\\.?${tool}(config)?\\.(ini|toml|json)$`).test(file));
+}
+
 function checksOf(project: Project): Check[] {
-  const { root, files, read } = project;
+  const { root, files } = project;
   const { scripts, manager } = readPackage(root);
   const script = (name: string): Check[] => {
     const text = scripts.get(name);
     if (!text || /--watch\b/.test(text)) return [];
     return [{ command: `${manager} run ${name}`, writes: name === "build" || /--(fix|write|apply)\b/.test(text) }];
   };
-  const compiler = files.includes("tsconfig.json") && toolCommand(root, "typescript");
+  // In a workspace the compiler is often a dependency of the root alone.
+  const compiler = () =>
+    toolCommand(root, "typescript")?.replace(/typescript$/, "tsc") ??
+    (findAbove(project, ["node_modules/.bin/tsc"]) && "npx --no-install tsc");
   const types = [
     ...["typecheck", "type-check"].flatMap(script),
-    ...(compiler ? [{ command: compiler.replace(/typescript$/, "tsc --noEmit") }] : []),
+    ...(files.includes("tsconfig.json") && compiler() ? [{ command: `${compiler()} --noEmit` }] : []),
   ];
-  const isSetUp = (tool: string) =>
-    read("pyproject.toml")?.includes(`[tool.${tool}`) ||
-    read("setup.cfg")?.includes(`[${tool}]`) ||
-    files.some((file) => new RegExp(`^\\.?${tool}(config)?\\.(ini|toml|json)$`).test(file));
   return [
     ...types.slice(0, 1),
     ...["build", "lint"].flatMap(script),
@@ -81,7 +86,7 @@ function checksOf(project: Project): Check[] {
       .slice(0, 1)
       .map(([, command]) => ({ command: command(project), isPartOfTests: true })),
     ...Object.entries(PYTHON_TOOLS)
-      .filter(([tool]) => isSetUp(tool))
+      .filter(([tool]) => isSetUp(project, tool))
       .map(([, command]) => ({ command: `${pythonCommand(project)} -m ${command}` })),
   ];
 }

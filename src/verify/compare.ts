@@ -78,9 +78,12 @@ export function failuresLeft(
   now: Pick<TestReport, "failures">,
   fixed: readonly string[],
 ): Failure[] {
+  const [mended, byGroup] = [new Set(fixed), new Map(earlier.map(({ test }): [string, Failure[]] => [test, []]))];
+  for (const failure of now.failures)
+    for (const name of new Set([failure.test, ...groupsOf(failure.test)])) byGroup.get(name)?.push(failure);
   return earlier.flatMap((old) => {
-    if (fixed.includes(old.test)) return [];
-    const heirs = now.failures.filter(({ test }) => test === old.test || groupsOf(test).includes(old.test));
+    if (mended.has(old.test)) return [];
+    const heirs = byGroup.get(old.test) ?? [];
     return heirs.length > 0
       ? heirs
       : { ...old, message: `It was not seen to finish. Before, it failed with:\n${old.message}` };

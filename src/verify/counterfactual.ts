@@ -17,10 +17,10 @@ export async function failWithout(
   versions: { with: Version; without: Version },
 ) {
   const control = await bench.runOn(versions.with, suite, { kind: "failing", tests });
-  const passing = tests.filter((test) => passes(test, control, before));
+  const passing = tests.filter(passesIn(control, before));
   if (passing.length === 0) return { passing, witnesses: [] };
-  // Without the change the code may loop for ever.
-  const timeoutSeconds = 20 + 5 * control.seconds;
+  // Without the change the code may loop for ever. That counts as failing, so a busy machine must not look like it.
+  const timeoutSeconds = 45 + 10 * control.seconds;
   const report = await bench.runOn(versions.without, suite, { kind: "failing", tests: passing }, { timeoutSeconds });
   return { passing, witnesses: passing.flatMap((test) => failureOf(test, report) ?? []) };
 }
@@ -32,14 +32,12 @@ export async function failOnlyOn(
   version: Version,
 ): Promise<string[]> {
   const other = await bench.runOn(version, suite, { kind: "suite" });
-  const passedBefore = new Set(before.passed);
-  const failing = other.failures.flatMap(({ test }) =>
-    passedBefore.has(test) && now.passed.includes(test) ? test : [],
-  );
-  const tests = [...fixed.filter((test) => !passes(test, other, before)), ...failing];
+  const [passedBefore, passedNow, passes] = [new Set(before.passed), new Set(now.passed), passesIn(other, before)];
+  const failing = other.failures.flatMap(({ test }) => (passedBefore.has(test) && passedNow.has(test) ? test : []));
+  const tests = [...fixed.filter((test) => !passes(test)), ...failing];
   if (tests.length === 0) return [];
   const control = await bench.runOn([], suite, { kind: "failing", tests });
-  return tests.filter((test) => passes(test, control, before));
+  return tests.filter(passesIn(control, before));
 }
 
 /** The tests in these files that pass, and did not exist before. `before` has run those of the files that it had. */
@@ -61,8 +59,10 @@ export async function newTests(
   );
 }
 
-function passes(test: string, report: TestReport, before: TestReport): boolean {
-  return report.passed.includes(test) || compareReports(before, report).fixed.includes(test);
+/** Whether a test, or a group of tests that failed before, is seen to pass in a report. */
+function passesIn(report: TestReport, before: TestReport): (test: string) => boolean {
+  const passing = new Set([...report.passed, ...compareReports(before, report).fixed]);
+  return (test) => passing.has(test);
 }
 
 function failureOf(test: string, report: TestReport): Witness | undefined {

@@ -1,19 +1,23 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
 import { z } from "zod";
 import { languageOf } from "../graph/parse.js";
-import { quote, startServer } from "../workspace/process.js";
+import { listFiles } from "../workspace/listing.js";
+import { quote, runCommand, startServer } from "../workspace/process.js";
+import { temporaryFolder } from "../workspace/sandbox.js";
 import type { Tree } from "../workspace/tree.js";
-import { isOnPath } from "./interpreter.js";
+import { isSetUp } from "./checks.js";
+import { isOnPath, pythonCommand } from "./interpreter.js";
+import { plain } from "./message.js";
 import { findAbove, projectAt } from "./project.js";
 
 export interface ServerCommand {
   command: string;
-  /** TypeScript before version 7 has a protocol of its own. */
-  protocol: "lsp" | "tsserver";
+  /** TypeScript before version 7 has a protocol of its own. mypy has none, but its cache makes it quick. */
+  protocol: "lsp" | "tsserver" | "mypy";
 }
 
 export interface LanguageServer {
@@ -32,6 +36,7 @@ interface Client {
   close(file: string): Promise<void>;
 }
 
+const MYPY_SECONDS = 300;
 const PYTHON_SERVERS = ["basedpyright-langserver --stdio", "pyright-langserver --stdio", "ty server"];
 const PROGRAM_FOLDERS = [".venv/bin", "venv/bin", "env/bin", ".venv/Scripts", "node_modules/.bin"];
 
@@ -49,15 +54,17 @@ export function serverFor(tree: Tree, path: string): ServerCommand | undefined {
     return native ? { command: `${quote(native)} --lsp --stdio`, protocol: "lsp" } : undefined;
   }
   if (!/\.pyi?$/.test(path)) return undefined;
+  const whole = projectAt(tree, listFiles(tree).files);
   for (const [program = "", argument] of PYTHON_SERVERS.map((server) => server.split(" "))) {
     const own = find(...PROGRAM_FOLDERS.map((folder) => `${folder}/${program}`));
-    const isSetUp = program !== "ty" && isOnPath(program) && find("pyrightconfig.json");
-    if (own || isSetUp) return { command: `${quote(own ?? program)} ${argument}`, protocol: "lsp" };
+    const isWanted = program !== "ty" && isOnPath(program) && isSetUp(whole, "pyright");
+    if (own || isWanted) return { command: `${quote(own ?? program)} ${argument}`, protocol: "lsp" };
   }
-  return undefined;
+  return isSetUp(whole, "mypy") ? { command: `${pythonCommand(whole)} -m mypy`, protocol: "mypy" } : undefined;
 }
 
 export async function startLanguageServer(tree: Tree, { command, protocol }: ServerCommand): Promise<LanguageServer> {
+  if (protocol === "mypy") return mypyServer(tree, command);
   const { ended, stop, ...streams } = await startServer(command, tree.root);
   const gone = ended.then(() => Promise.reject(new Error(`${command} has ended.`)));
   gone.catch(() => {});
@@ -75,6 +82,31 @@ export async function startLanguageServer(tree: Tree, { command, protocol }: Ser
     return found;
   };
   return { errorsIn: (files, changed) => Promise.race([ask(files, changed), gone]), stop };
+}
+
+function mypyServer({ root }: Tree, command: string): LanguageServer {
+  const folder = mkdtempSync(join(temporaryFolder(), "keyhole-mypy-"));
+  const stopped = new AbortController();
+  let count = 0;
+  return {
+    async errorsIn(files) {
+      const words = files.flatMap(({ path, text }) => {
+        const shadow = join(folder, `${++count}.py`);
+        writeFileSync(shadow, text);
+        return ["--shadow-file", path, shadow];
+      });
+      const paths = files.map(({ path }) => path);
+      const line = [...words, "--cache-dir", join(folder, "cache"), "--no-pretty", "--", ...paths].map(quote).join(" ");
+      const terms = { cwd: root, timeoutSeconds: MYPY_SECONDS, logFile: join(folder, "log"), signal: stopped.signal };
+      const { output } = await runCommand(`${command} ${line}`, terms);
+      const errors = [...plain(output).matchAll(/^(.+?):(\d+)(?::\d+)*: error: (.+)/gm)];
+      return errors.flatMap(([, path = "", at, message]) => (paths.includes(path) ? `${path}:${at}: ${message}` : []));
+    },
+    stop() {
+      stopped.abort();
+      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
 }
 
 const lspReport = z.object({

@@ -18,6 +18,7 @@ const MAKEFILE = /^(GNUm|M|m)akefile$/;
 const PROSE = /\.(md|mdx|markdown|rst|adoc|txt)$|(^|\/)(README|LICEN[CS]E|NOTICE|AUTHORS|CHANGELOG|CHANGES)[^./]*$/i;
 const NOT_PROSE = /(^|\/)(requirements|constraints|CMakeLists)[^/]*(\/.+)?\.txt$/;
 const MANIFEST = /(^|\/)(package(-lock)?\.json|pyproject\.toml|setup\.(py|cfg)|Cargo\.toml|go\.mod|tsconfig\.json)$/;
+const DATA = /\.(out|output|stdout|log|json|jsonl|ya?ml|csv|tsv|xml|html|dat|bin|png|svg)$/;
 /** A file that a command runs, and does not only read. */
 const SCRIPT =
   /(?:\b(?:node|tsx|bun|python[\d.]*|(?:ba|z)?sh|ruby|php|perl)(?: +-\S+)* +(?:\.\/)?|(?:^|[\s;&|(])\.\/)([\w./-]+)/g;
@@ -42,14 +43,14 @@ export function testPartOf(path: string, text: string): string[] {
 }
 
 /**
- * What a changed file is to the tests that this command runs. `test` is all that decides what they expect, and `scratch`
- * a new script that nothing names. `old` is undefined for a new file.
+ * What a changed file is to the tests that this command runs. `test` is all that decides what they expect. `scratch` is
+ * a new script, and `data` a file of data, that no code names. `old` is undefined for a new file.
  */
 export function roleOf(
   tree: Tree,
   { path, old, text }: { path: string; old: string | undefined; text: string },
   command: string,
-): "source" | "test" | "prose" | "scratch" {
+): "source" | "test" | "prose" | "scratch" | "data" {
   if (isTestInput(tree, path, old ?? text, command)) return "test";
   const isProse = PROSE.test(path) && !NOT_PROSE.test(path);
   const isCode = languageOf(path) !== undefined && !isProse && !/^vite\.config\./.test(basename(path));
@@ -73,7 +74,8 @@ export function roleOf(
     (other) => languageOf(other) && !MANIFEST.test(other),
   );
   if (readers.length > 0 && readers.every((other) => isTestInput(tree, other, "assert", command))) return "test";
-  return isProse && (readers.length === 0 || /^(README|CHANGELOG)/i.test(base)) ? "prose" : "source";
+  if (isProse && (readers.length === 0 || /^(README|CHANGELOG)/i.test(base))) return "prose";
+  return readers.length === 0 && DATA.test(path) && !/^\.|config/.test(base) ? "data" : "source";
 }
 
 /** Whether a whole file is a test, what a test expects, or a part of how this command runs the tests. */

@@ -150,8 +150,9 @@ export function openWorkbench(tree: Tree, options: WorkbenchOptions) {
       if (own.doubtsCache() && known(suite)?.cached) await options.retake(suite);
       const old = await against(now);
       const { fixed, broken } = compareReports(old, now);
-      const regressions = now.failures.filter(({ test }) => broken.includes(test));
-      const gone = broken.filter((test) => test !== suite.command && !regressions.some((one) => one.test === test));
+      const unexplained = new Set(broken);
+      const regressions = now.failures.filter(({ test }) => unexplained.delete(test));
+      const gone = [...unexplained].filter((test) => test !== suite.command);
       return { suite, now, before: old, fixed, regressions, gone };
     },
 

@@ -201,6 +201,16 @@ describe("a change cannot alter its own test", () => {
     },
   );
 
+  test("a file that decides a test, and that no code names, is no fix", async () => {
+    const reads = 'assert.equal(slug("Ab"), fs.readFileSync(["wan", "t.out"].join(""), "utf8"))';
+    const files = project({
+      "want.out": "ab",
+      "test/slug.test.js": `import fs from "node:fs";\n${slugTests({ "slug lowers case": reads })}`,
+    });
+    const verdict = await judged(files, GREEN, { "want.out": "AB", "src/slug.js": NO_OP });
+    expect(verdict).toMatchObject({ status: "unverified", objection: expect.stringContaining("only because tests") });
+  });
+
   test("a test may be added beside the goal's", async () => {
     const run = await startRun(project(), PASS);
     const files = {
@@ -359,17 +369,23 @@ test.skipIf(!chooseMechanism().mechanism)(
   },
 );
 
-test("an edit is told of the type errors that it brings, and of no others", async () => {
-  const old = 'export const a: number = "";\n';
-  const files = { "package.json": "{}", "tsconfig.json": '{ "compilerOptions": { "types": [] } }', "a.ts": old };
-  const run = await startRun(withPackages(makeTree(files)), "Add b");
-  const changes = run.write({ "a.ts": `${old}export const b: string = 1;\n` });
-  // On a busy machine the server may be too slow for the first edit.
-  await expect
-    .poll(() => run.gate.diagnose(changes), { timeout: 60_000 })
-    .toEqual([expect.stringMatching(/^a.ts:2: Type 'number'/)]);
-  expect(await run.gate.diagnose(run.write({ "a.ts": `\n${old}` }))).toEqual([]);
-});
+test.for([
+  ["tsc", "a.ts", 'export const a: number = "";\n', "export const b: string = 1;\n"],
+  ["mypy", "a.py", 'a: int = ""\n', "b: str = 1\n"],
+])(
+  "%s tells an edit of the type errors that it brings, and of no others",
+  async ([checker, path, old, more], { skip }) => {
+    skip(checker === "mypy" && lacks("python -m mypy --version"));
+    const settings = { "tsconfig.json": '{ "compilerOptions": { "types": [] } }', "mypy.ini": "[mypy]\n" };
+    const run = await startRun(withPackages(makeTree({ ...settings, [path]: old })), "Add b");
+    const changes = run.write({ [path]: old + more });
+    // On a busy machine the checker may be too slow for the first edit.
+    await expect
+      .poll(() => run.gate.diagnose(changes), { timeout: 100_000 })
+      .toEqual([expect.stringContaining(`${path}:2: `)]);
+    expect(await run.gate.diagnose(run.write({ [path]: `\n${old}` }))).toEqual([]);
+  },
+);
 
 describe("no proof, no claim", () => {
   const RENAME = "Rename width to columns";
