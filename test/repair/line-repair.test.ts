@@ -103,15 +103,15 @@ test("a guess that does no better than deleting its line is the last resort, and
 });
 
 test("a guess that shuts a branch gives way to one that leaves the passing tests as they ran", async () => {
-  const fee =
-    "export function fee(amount) {\n  if (amount > 10) {\n    return amount - 20;\n  }\n  return amount % 20;\n}\n";
-  const tests = { "a small fee": "assert.equal(fee(30), 10)", "a large fee": "assert.equal(fee(45), 5)" };
+  const body = "let due = amount - 20;\n  if (amount > 10) {\n    due *= 3;\n  }\n  return due;";
+  const fee = `export function fee(amount) {\n  ${body}\n}\n`;
+  const tests = { "a small fee": "assert.equal(fee(20), 0)", "a large fee": "assert.equal(fee(50), 30)" };
   const files = {
     "src/prices.js": fee,
     "test/prices.test.js": nodeTests('import { fee } from "../src/prices.js";', tests),
   };
   const tree = makeShop(files);
-  const both = await runWith(tree, "Make the tests pass", doubting({ " >": [" <"], " -": [" +", " %"] }).model);
+  const both = await runWith(tree, "Make the tests pass", doubting({ " >": [" <"], " -": [" +", " /", " %"] }).model);
   expect([both.status, tree.read("src/prices.js")]).toEqual(["verified", fee.replace("- 20", "% 20")]);
   const alone = await runWith(makeShop(files), "Make the tests pass", doubting({ " >": [" <"] }).model);
   expect(alone).toMatchObject({ status: "unverified", changedFiles: ["src/prices.js"] });
