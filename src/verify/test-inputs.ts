@@ -12,6 +12,8 @@ import { folderOf } from "./shell.js";
 
 const EXPECTED =
   /(^|\/)_*(snapshots?|testdata|goldens?|expected|fixtures?)_*\/|[._-](snap|snapshot|ambr|golden|expected|approved)(\.(txt|json|out|html|xml))?$/;
+/** Code in such a folder is the product's own, unless only tests use it. */
+const FIXTURE_CODE = /(^|\/)(goldens?|expected|fixtures?)\/.*(?<!\.go)$/;
 const RUNNER_FILE =
   /^((conftest|sitecustomize|usercustomize|noxfile)\.py|\.?pytest\.(ini|toml)|tox\.ini|(jest|vitest|karma|playwright)\.(config|conf|setup|workspace)\..+|\.mocharc\..+|\.rspec|phpunit\.xml(\.dist)?|.+\.runsettings|keyhole\.json)$/;
 const MAKEFILE = /^(GNUm|M|m)akefile$/;
@@ -62,6 +64,10 @@ export function roleOf(
   const { dir, base, name } = parse(path);
   const namers = (words: string[]) =>
     [...new Set(grep(tree, anyOf(words)).map((match) => match.path))].filter((other) => other !== path);
+  if (isCode && FIXTURE_CODE.test(path)) {
+    const users = namers([name]).filter((other) => languageOf(other) && !FIXTURE_CODE.test(other));
+    if (users.length > 0 && users.every(isTestPath)) return "test";
+  }
   if (isCode)
     return old === undefined && /\.(py|[cm]?[jt]s|sh)$/.test(path) && namers([name]).length === 0
       ? "scratch"
@@ -81,7 +87,7 @@ export function roleOf(
 /** Whether a whole file is a test, what a test expects, or a part of how this command runs the tests. */
 function isTestInput(tree: Tree, path: string, text: string, command: string): boolean {
   const name = basename(path);
-  if (isTestPath(path) || EXPECTED.test(path) || RUNNER_FILE.test(name)) return true;
+  if (isTestPath(path) || (EXPECTED.test(path) && !languageOf(path)) || RUNNER_FILE.test(name)) return true;
   const folder = folderOf(command);
   const usesMake = /\bmake\b/.test(command);
   if (MAKEFILE.test(name)) return usesMake;

@@ -211,6 +211,15 @@ describe("a change cannot alter its own test", () => {
     expect(verdict).toMatchObject({ status: "unverified", objection: expect.stringContaining("only because tests") });
   });
 
+  test("code is not a snapshot for being in a folder of that name", async () => {
+    const run = await startRun(project({ "src/snapshot/take.js": BOX, "fixtures/sample.js": BOX }), "Cover it", {
+      route: "tests",
+    });
+    expect(await run.refusal({ "src/snapshot/take.js": "" })).toContain("not a test file");
+    run.tree.write("test/ab.test.js", 'import "../fixtures/sample.js";');
+    expect(await run.refusal({ "fixtures/sample.js": "" })).toBeUndefined();
+  });
+
   test("a test may be added beside the goal's", async () => {
     const run = await startRun(project(), PASS);
     const files = {
