@@ -14,7 +14,7 @@ const EXPECTED =
   /(^|\/)_*(snapshots?|testdata|goldens?|expected|fixtures?)_*\/|[._-](snap|snapshot|ambr|golden|expected|approved)(\.(txt|json|out|html|xml))?$/;
 /** Code in such a folder is the product's own, unless only tests use it. */
 const FIXTURE_CODE = /(^|\/)(goldens?|expected|fixtures?)\/.*(?<!\.go)$/;
-const RUNNER_FILE =
+export const RUNNER_FILE =
   /^((conftest|sitecustomize|usercustomize|noxfile)\.py|\.?pytest\.(ini|toml)|tox\.ini|(jest|vitest|karma|playwright)\.(config|conf|setup|workspace)\..+|\.mocharc\..+|\.rspec|phpunit\.xml(\.dist)?|.+\.runsettings|keyhole\.json)$/;
 const MAKEFILE = /^(GNUm|M|m)akefile$/;
 const PROSE = /\.(md|mdx|markdown|rst|adoc|txt)$|(^|\/)(README|LICEN[CS]E|NOTICE|AUTHORS|CHANGELOG|CHANGES)[^./]*$/i;
