@@ -1,8 +1,7 @@
-// What confining and journalling a command adds to it. Usage: node bench/sandbox.mjs TREE [--times N]
+// What confining and journalling a command adds to it, on Linux. Usage: node bench/sandbox.mjs TREE [--times N]
 
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { revertChange } from "../dist/memory/journal.js";
 import { createRun } from "../dist/memory/runs.js";
 import { journalled } from "../dist/memory/side-effects.js";
 import { withWriter } from "../dist/memory/writer.js";
@@ -16,7 +15,7 @@ const TARGET_MS = 150;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { times: { type: "string", default: "21" } },
+  options: { times: { type: "string", default: "20" } },
 });
 const tree = openTree(positionals[0]);
 const options = { timeoutSeconds: 60, logFile: stateFile(tree, "bench.log") };
@@ -26,43 +25,46 @@ async function run(command) {
   if (exitCode !== 0) throw new Error(`${command} failed: ${output}`);
 }
 
-/** The first time, and the median of the rest, in milliseconds. */
-async function time(work) {
-  const times = [];
-  for (let turn = 0; turn <= Number(values.times); turn++) {
-    const started = performance.now();
-    const tidy = await work();
-    times.push(Math.round(performance.now() - started));
-    tidy?.();
-  }
-  const [first, ...rest] = times;
-  return [first, rest.sort((one, other) => one - other)[rest.length >> 1]];
+/** Milliseconds of this process and of all its children that have ended, and on the clock. */
+function clocks() {
+  const ticks = readFileSync("/proc/self/stat", "utf8").split(") ")[1].split(" ").slice(11, 15);
+  return [10 * ticks.reduce((sum, one) => sum + Number(one), 0), performance.now()];
 }
 
-const measure = (sandbox, command) =>
-  withWriter(tree, console.warn, (memory) =>
-    withSandbox(tree, { sandbox }, () => {
-      rmSync(stateFile(tree, "snapshot"), { recursive: true, force: true });
-      const { id } = createRun(memory, "run", "benchmark", {});
-      return time(async () => {
-        const { change } = await journalled(memory, id, () => run(command));
-        return () => change && revertChange(memory, change.id);
-      });
-    }),
-  );
+/** A whole run of this many commands, since the sandbox's processes are counted only once it has ended. */
+async function timeRun(times, command, { sandbox, isJournalled }) {
+  rmSync(stateFile(tree, "snapshot"), { recursive: true, force: true });
+  return withWriter({ ...tree }, console.warn, async (memory) => {
+    const { id } = createRun(memory, "run", "benchmark", {});
+    const before = clocks();
+    await withSandbox(tree, { sandbox }, async () => {
+      for (let turn = 0; turn < times; turn++)
+        await (isJournalled ? journalled(memory, id, () => run(command)) : run(command));
+    });
+    return clocks().map((now, which) => now - before[which]);
+  });
+}
+
+/** The CPU time of a run's first command, then the CPU time and the time on the clock of each later one. */
+async function measure(how) {
+  const times = Number(values.times);
+  const [one, many] = [await timeRun(1, "true", how), await timeRun(1 + times, "true", how)];
+  return [one[0], ...many.map((total, which) => (total - one[which]) / times)].map(Math.round);
+}
 
 printHardware();
 await withSandbox(tree, { sandbox: true }, async ({ summary }) => console.log(summary));
 console.log(`${listFiles(tree).files.length} files.\n`);
-const bare = await time(() => run("true"));
-const confined = await measure(true, "true");
+// The first command of a process also finds the secrets to mask, sandbox or not.
+await run("true");
+const bare = await measure({ sandbox: false });
+const both = await measure({ sandbox: true, isJournalled: true });
 printTable(
-  ["Command, in ms", "First of a run", "Median of the rest"],
+  ["`true`, in ms", "First of a run, CPU", "Each later one, CPU", "On the clock"],
   [
-    ["`true`, bare", ...bare],
-    ["`true`, confined and journalled", ...confined],
-    ["One that makes a file, confined and journalled", ...(await measure(true, "echo > made-by-benchmark"))],
-    ["`true`, journalled with no sandbox", ...(await measure(false, "true"))],
+    ["Bare", ...bare],
+    ["Confined", ...(await measure({ sandbox: true }))],
+    ["Confined and journalled", ...both],
   ],
 );
-console.log(verdict(`At most ${TARGET_MS} ms added`, confined[1] - bare[1] <= TARGET_MS));
+console.log(verdict(`At most ${TARGET_MS} ms added to each later command`, both[1] - bare[1] <= TARGET_MS));

@@ -38,7 +38,7 @@ sub hold {
     exit;
   }
   # This is process 1. When it ends, as it does if Keyhole is killed, the kernel ends every other.
-  $SIG{CHLD} = 'IGNORE';
+  $SIG{CHLD} = sub { 1 while waitpid(-1, my $WNOHANG = 1) > 0 };
   1 while <STDIN>;
   exit;
 }
@@ -69,6 +69,7 @@ sub mount_all {
   Linux::call('mount', 0, '/', 0, $MS_REC | $MS_PRIVATE);
 
 
+  overlay($options->{overlay}[$_], $options->{layers}[$_]) for keys @{ $options->{overlay} // [] };
   # All are taken before any is laid, since one may cover the source of another.
   my @copies = map { copy_of($options->{from}[$_], $options->{as}[$_]) } keys @{ $options->{from} // [] };
   make_read_only(Linux::AT_FDCWD, '/');
@@ -79,6 +80,16 @@ sub mount_all {
   lay(copy_of($_, 'read-only'), $_) for map { "/proc/$_" } qw(sys sysrq-trigger irq bus);
   # The current folder is still the one beneath the new mounts.
   chdir $folder or die "$folder: $!\n";
+}
+
+# overlay FOLDER  layers FOLDER: what is written to the first goes to the second, if their file systems allow it.
+sub overlay {
+  my ($folder, $layers) = @_;
+  mkdir for $layers, "$layers/upper", "$layers/work";
+  # By descriptor, since a comma or a colon in a name would be read as a separator.
+  my @handles = map { sysopen my $handle, $_, Linux::O_PATH or return; $handle } $folder, "$layers/upper", "$layers/work";
+  my $options = sprintf 'lowerdir=%s,upperdir=%s,workdir=%s,userxattr', map { '/proc/self/fd/' . fileno $_ } @handles;
+  Linux::attempt('mount', my $source = 'overlay', $folder, my $type = 'overlay', 0, $options);
 }
 
 # Undefined if the source has gone.

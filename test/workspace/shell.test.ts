@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { explainDenial } from "../../src/workspace/sandbox/denials.js";
 import { seatbeltOptions } from "../../src/workspace/sandbox/seatbelt.js";
 import { temporaryFile, temporaryFolder, withSandbox } from "../../src/workspace/sandbox.js";
@@ -78,6 +78,17 @@ describe.runIf(hasNamespaces)("in namespaces", () => {
         expect((await sh(command)).exitCode).toBe(0);
       }
     });
+  });
+
+  test("a run has its own copy of what it writes to Gradle's caches, where a daemon may hold the locks", async () => {
+    const home = makeTree({ "caches/journal.lock": "daemon" });
+    vi.stubEnv("GRADLE_USER_HOME", home.root);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    await inShell(makeTree({ "build.gradle": "" }), true, async (sh) => {
+      await sh("echo ' and run' >> $GRADLE_USER_HOME/caches/journal.lock");
+      expect((await sh("cat $GRADLE_USER_HOME/caches/journal.lock")).output).toBe("daemon and run\n");
+    });
+    expect(home.read("caches/journal.lock")).toBe("daemon");
   });
 
   test.each([

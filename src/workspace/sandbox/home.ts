@@ -48,6 +48,8 @@ function inJavaHome(path: string): string {
   }
 }
 
+export const gradleHome = () => fromVariable("GRADLE_USER_HOME", inJavaHome(".gradle"));
+
 export function credentials(): string[] {
   const settingsFolders = [inHome(".config"), inHome("Library/Application Support"), process.env.XDG_CONFIG_HOME ?? ""];
   const namedByVariables = ["KUBECONFIG", "GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE", "GNUPGHOME"];
@@ -90,13 +92,7 @@ export function buildCaches(names: ReadonlySet<string>): string[] {
     [/^Cargo\.toml$/, within(fromVariable("CARGO_HOME", inHome(".cargo")), "registry git")],
     [/^Cargo\.toml$/, [fromVariable("CARGO_TARGET_DIR", "")]],
     [/^pom\.xml$/, within(inJavaHome(".m2"), "repository wrapper")],
-    [
-      /\.gradle(\.kts)?$/,
-      within(
-        fromVariable("GRADLE_USER_HOME", inJavaHome(".gradle")),
-        "caches daemon native notifications workers wrapper .tmp",
-      ),
-    ],
+    [/\.gradle(\.kts)?$/, within(gradleHome(), "caches daemon native notifications workers wrapper .tmp")],
     [/\.(cs|fs|vb)proj$/, [fromVariable("NUGET_PACKAGES", inHome(".nuget/packages"))]],
     [/^package\.json$/, within(fromVariable("npm_config_cache", inHome(".npm")), "_cacache _logs")],
     [/^uv\.lock$/, [fromVariable("UV_CACHE_DIR", join(caches, "uv"))]],

@@ -6,6 +6,7 @@ import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KeyholeError } from "../../errors.js";
 import { fingerprint } from "../fingerprint.js";
+import { gradleHome } from "./home.js";
 import { HELPER, harmlessDevices, listeningSockets, option, PERL, supervisorOptions, tryHelper } from "./linux.js";
 import type { Mechanism, Rules } from "./mechanism.js";
 import { isFolder, isWithin, realPaths } from "./paths.js";
@@ -54,6 +55,7 @@ export const namespaces: Mechanism = {
         const mounts = [...fixed, ...mountsFromTmp(rules, folder, temporary), ...mountsFor(rules, coverFor)];
         return [
           ...[PERL, ...enter, ...(rules.hasNetwork ? ["network", "open"] : [])],
+          ...gradleOverlay(rules, folder),
           ...mounts.flatMap((mount) => Object.entries(mount).flat()),
           ...supervisorOptions(rules),
           ...option("write", ["/tmp", "/dev", "/proc"]),
@@ -71,6 +73,15 @@ export const namespaces: Mechanism = {
     };
   },
 };
+
+/**
+ * An idle Gradle daemon, such as an editor's, keeps the caches locked until it is asked over the loopback to let go. It
+ * cannot be asked from another network, so the run gets its own copy of whatever it writes there, locks included.
+ */
+function gradleOverlay({ writable, hasNetwork }: Rules, folder: string): string[] {
+  const [caches = ""] = realPaths([join(gradleHome(), "caches")]);
+  return writable.includes(caches) && !hasNetwork ? ["overlay", caches, "layers", join(folder, "gradle")] : [];
+}
 
 /** A mount covers those before it, so the outer paths come first. */
 function mountsFor(rules: Rules, coverFor: (path: string, text?: string) => string): Mount[] {
