@@ -16,8 +16,8 @@ const ADVICE =
 /** Below this window, the advice would cost more room than it is worth. */
 const ROOMY = 6000;
 
-/** The tokens that the instructions and the tools' definitions may take: 450 of 4,096, and 700 of 8,192. */
-const fixedBudget = (window: number) => 200 + window * 0.061;
+/** The tokens that the instructions and the tools' definitions may take: 450 of 4,096, and about 600 of 8,192. */
+const fixedBudget = (window: number) => Math.max(450, window * 0.075);
 
 export function fixedPrompt({ tools, model: { window, supportsTools }, settings: { protocol } }: Session): FixedPrompt {
   const advice = window >= ROOMY && ADVICE;

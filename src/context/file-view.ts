@@ -34,8 +34,9 @@ export interface Reader {
 /** For the headings, and the note on what was left out. */
 const FRAME_TOKENS = 45;
 /** A pointer to fewer lines saves too little to be worth the reader's search for them. */
-const LEAST_REPEAT = 12;
-const LONG_FILE = { share: 0.6, outline: 0.35, head: 0.12, part: 0.4 };
+const LEAST_REPEAT = 8;
+/** The view of a long file takes a `share` of the budget, or `least` tokens if that has them. The rest are parts of it. */
+const LONG_FILE = { share: 0.6, least: 900, outline: 0.35, head: 0.12, part: 0.4 };
 
 /** These lines, as far as they fit, and how to get the rest. */
 export function viewLines(source: Source, [from, to]: Range, { budget, inView = "" }: Reader): View {
@@ -78,7 +79,7 @@ export function viewSymbol(source: Source, { startLine, endLine }: ParsedSymbol,
     return viewLines(source, whole, reader);
   }
 
-  const room = reader.budget * LONG_FILE.share;
+  const room = Math.max(reader.budget * LONG_FILE.share, Math.min(LONG_FILE.least, reader.budget - FRAME_TOKENS));
   const ranked = rankChunks(source, chunks, reader.focus ?? "");
   const outline = outlineOf(ranked, room * LONG_FILE.outline);
   const head = firstLines(lines.slice(0, (chunks[1]?.startLine ?? startLine) - startLine), room * LONG_FILE.head);

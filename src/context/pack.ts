@@ -93,7 +93,7 @@ export function fillWith(
 }
 
 /** Again and again takes the step up in detail that adds the most value for each token, while one fits. */
-function packRanked(
+export function packRanked(
   graph: Graph,
   query: Query,
   ranked: readonly Ranked[],

@@ -1,6 +1,7 @@
 import type { Sections } from "../memory/cost.js";
 import { type EntryOf, type Log, type LogEntry, lastOf } from "../memory/log.js";
 import { estimateTokens } from "../model/estimate.js";
+import { parseJson } from "../model/json.js";
 import type { Message, Model } from "../model/model.js";
 import { oneLine } from "./clip.js";
 
@@ -91,9 +92,17 @@ export function textOf(entry: LogEntry): string {
   }
 }
 
-/** All that the model has been told in this episode. */
+/** All that the model has been told in this episode, and the code that it has written. */
 export function textInView(log: Log): string {
-  return episodeOf(log).map(textOf).join("\n");
+  const written = (entry: LogEntry) =>
+    entry.type === "reply" ? entry.calls.flatMap((call) => stringsIn(parseJson(call.arguments))) : [];
+  return episodeOf(log)
+    .flatMap((entry) => [textOf(entry), ...written(entry)])
+    .join("\n");
+}
+
+function stringsIn(value: unknown): string[] {
+  return typeof value === "object" && value ? Object.values(value).flatMap(stringsIn) : [String(value)];
 }
 
 export function headingOf({ verb, argument }: { verb: string; argument: string }): string {

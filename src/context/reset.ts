@@ -31,7 +31,7 @@ import { type Recollection, showFindings, withFindings } from "./findings.js";
 import { houseRules, showSkills } from "./guidance.js";
 import { showHandoffs } from "./handoff.js";
 import { drawMap } from "./map/map.js";
-import { type PackOptions, packContext } from "./pack.js";
+import { type Pack, type PackOptions, packContext, packRanked } from "./pack.js";
 import { episodeOf, textInView, textOf, tokensOf } from "./prompt.js";
 import { joinSights, openSource, sightOf } from "./source.js";
 import { measure, paragraphs, someOf } from "./wording.js";
@@ -62,24 +62,34 @@ export interface ResetOrder {
   scale: number;
 }
 
-/** The most that each part may take: a share of the window, and a count of tokens however large that is. */
+/** The tokens that each part may take: a share of the window, but no fewer than `least` and no more than `most`. */
 const PARTS = {
-  task: { share: 0.25, most: 8000 },
-  rules: { share: 0.08, most: 2500 },
-  skills: { share: 0.12, most: 3000 },
-  earlier: { share: 0.1, most: 3000 },
-  memory: { share: 0.04, most: 900 },
-  plan: { share: 0.04, most: 600 },
-  map: { share: 0.03, most: 1200 },
-  code: { share: 0.15, most: 12_000 },
-  history: { share: 0.05, most: 2500 },
-  failure: { share: 0.06, most: 900 },
+  task: { share: 0.25, least: 0, most: 8000 },
+  rules: { share: 0.08, least: 0, most: 2500 },
+  skills: { share: 0.12, least: 0, most: 3000 },
+  earlier: { share: 0.1, least: 0, most: 3000 },
+  memory: { share: 0.04, least: 200, most: 900 },
+  plan: { share: 0.04, least: 0, most: 600 },
+  map: { share: 0.02, least: 120, most: 1200 },
+  /** The ranker's code in the first prompt, and the working set in later ones. */
+  start: { share: 0.12, least: 600, most: 6000 },
+  code: { share: 0.18, least: 1100, most: 12_000 },
+  history: { share: 0.04, least: 280, most: 2500 },
+  failure: { share: 0.06, least: 300, most: 900 },
   /** The last reply is carried over as it was only if it is this short. Its results always are. */
-  reply: { share: 0.06, most: 4000 },
-  results: { share: 0.3, most: 16_000 },
+  reply: { share: 0.045, least: 0, most: 4000 },
+  results: { share: 0.3, least: 0, most: 16_000 },
 };
+
+function budgetOf(part: keyof typeof PARTS, window: number): number {
+  const { share, least, most } = PARTS[part];
+  return Math.min(most, Math.max(least, share * window));
+}
+
 const MOST_RANKED = 30;
-const MOST_SUSPECTS = 3;
+const MOST_SUSPECTS = 8;
+/** Code that is this much less likely than the best is not worth reading unasked. */
+const LEAST_CHANCE = 0.05;
 const PLAN_ITEM_TOKENS = 40;
 
 /** Starts an episode with no model call. What changes least comes first, so that the server's cache holds for it. */
@@ -88,7 +98,7 @@ export async function resetEntry(
   { reason, handoff, failures, scale }: ResetOrder,
 ): Promise<EntryOf<"reset">> {
   const { conversation, log, graph } = now;
-  const budget = (part: keyof typeof PARTS) => scale * Math.min(PARTS[part].share * now.model.window, PARTS[part].most);
+  const budget = (part: keyof typeof PARTS) => scale * budgetOf(part, now.model.window);
   const task = taskOf(log);
   const shortTask = condense(task, budget("task"));
 
@@ -98,10 +108,13 @@ export async function resetEntry(
   const isCarried =
     reason !== "step" && reply && tokensOf(reply) <= budget("reply") && estimateTokens(stepText) <= budget("results");
   const results = clip(stepText, budget("results"));
-  const words = reply ? `${reply.reasoning ?? ""}\n${reply.text}` : "";
-
-  const code = await codeFor(now, { task, failures, words, inView: results, budget: budget("code"), isFirst: !reply });
-  const map = code.ranked && !now.search.fills && (await drawMap(graph, budget("map"), [])).text;
+  const code = await codeFor(now, {
+    failures,
+    inView: results,
+    budget: budget(reply ? "code" : "start"),
+    isFirst: !reply,
+  });
+  const map = !reply && !now.search.fills && (await drawMap(graph, budget("map"), [])).text;
   const handoffs = [
     ...entriesOf(conversation, "reset").flatMap((reset) => reset.handoff ?? []),
     ...(handoff ? [handoff] : []),
@@ -143,6 +156,7 @@ export async function resetEntry(
     handoff,
     passages: code.passages,
     hashes: code.hashes,
+    suspects: code.suspects,
     dropped: code.dropped,
   };
 }
@@ -150,7 +164,7 @@ export async function resetEntry(
 /** For a message that joins an open episode: the code that it points at, and what has changed under the model. */
 export async function followUp(now: Situation, failures: Failure[]): Promise<EntryOf<"note"> | undefined> {
   const { graph, conversation } = now;
-  const budget = Math.min(PARTS.code.share * now.model.window, PARTS.code.most);
+  const budget = budgetOf("code", now.model.window);
   const seen = Object.entries(hashesSeen(episodeOf(conversation)));
   const changed = seen.flatMap(([path, hash]) => (hash === fingerprint(readText(graph.tree, path) ?? "") ? [] : path));
   if (now.mentions.length > 0) await now.refresh();
@@ -179,32 +193,26 @@ function lastStep(log: Log): Log {
 }
 
 interface Needs {
-  task: string;
   failures: Failure[];
-  words: string;
   inView: string;
   budget: number;
   isFirst: boolean;
 }
 
-async function codeFor(
-  now: Situation,
-  needs: Needs,
-): Promise<Required<Sight> & { text: string; dropped?: Passage[]; ranked?: boolean }> {
+type Code = Required<Sight> & Pick<EntryOf<"reset">, "text" | "suspects" | "dropped">;
+
+async function codeFor(now: Situation, { failures, isFirst, ...wishes }: Needs): Promise<Code> {
   const { graph, conversation, log } = now;
-  const { task, failures, budget, isFirst } = needs;
   const isNewFailure = since(log, "reset").some((entry) => "failures" in entry && entry.failures?.length);
   // Ranking takes a fresh index and a good part of a second, so it waits for something new to rank by.
-  if (!isFirst && !isNewFailure && !now.search.rank)
-    return workingSet(graph.tree, conversation, { ...needs, offered: [] });
+  if (!isFirst && !isNewFailure && !now.search.rank) return workingSet(graph.tree, conversation, wishes);
 
   await now.refresh();
-  const traces = await now.trace(failures);
-  const mentioned = now.mentions.flatMap((name) => findSymbols(graph, name).slice(-1));
+  const task = paragraphs(taskOf(log), ...now.mentions);
   const query = await withFindings(now, {
+    task,
     failures,
-    traces,
-    task: paragraphs(task, ...now.mentions),
+    traces: await now.trace(failures),
     seen: seenIn(graph, conversation),
   });
   const options = {
@@ -212,17 +220,28 @@ async function codeFor(
     ...recordingRanking(graph.tree, now.runId, log.length),
     within: (path: string) => isWithin(path, now.scope ?? ""),
   };
-  const atHand = mentioned.length > 0 || conversation.some(({ type }) => type === "reply");
-  if (now.search.rank || !atHand) {
-    const pack = await packContext(graph, query, budget, options);
-    return { text: pack.text.trimEnd(), ...(await sightOfSpans(graph, pack.items, "ranked")), ranked: isFirst };
+  const packed = async ({ text, items }: Pack) => ({
+    text: text.trimEnd(),
+    ...(await sightOfSpans(graph, items, "ranked")),
+  });
+  // A policy with an order of its own takes the place of the working set.
+  if (now.search.rank) return packed(await packContext(graph, query, wishes.budget, options));
+
+  const ranked = await search(graph, query, { ...options, top: MOST_RANKED });
+  const likely = ranked.filter(({ score }) => score >= LEAST_CHANCE * (ranked[0]?.score ?? 0));
+  const mentioned = now.mentions
+    .flatMap((name) => findSymbols(graph, name).slice(-1))
+    .map((symbol) => ({ ...symbol, score: 1 }));
+  const suspects: NonNullable<Code["suspects"]> = [];
+  for (const symbol of [...mentioned, ...likely.slice(0, MOST_SUSPECTS)]) {
+    const { passages } = await sightOfSpans(graph, [symbol], "ranked");
+    suspects.push(...passages.map((passage) => ({ ...passage, chance: Math.round(symbol.score * 1000) / 1000 })));
   }
-  const suspects = (await search(graph, query, { ...options, top: MOST_RANKED })).slice(0, MOST_SUSPECTS);
-  const offered = joinSights([
-    await sightOfSpans(graph, mentioned, "read"),
-    await sightOfSpans(graph, suspects, "ranked"),
-  ]);
-  return { ...(await workingSet(graph.tree, conversation, { ...needs, offered: offered.passages })), ranked: isFirst };
+  const isAtHand = mentioned.length > 0 || conversation.some(({ type }) => type === "reply");
+  const code = isAtHand
+    ? await workingSet(graph.tree, conversation, { ...wishes, suspects })
+    : await packed(packRanked(graph, query, likely, wishes.budget, now.search.weighLines?.(graph, query)));
+  return { ...code, suspects };
 }
 
 async function sightOfSpans({ tree }: Graph, spans: readonly Span[], by: Passage["by"]): Promise<Required<Sight>> {

@@ -28,7 +28,7 @@ export interface Prompt {
 /** Below these, the instructions, a task and a short function do not fit together with the reply. */
 export const SMALLEST_WINDOW = { repair: 1024, loop: 2048 };
 /** An episode ends when its next prompt would leave less than this for the reply. */
-const REPLY_ROOM = { share: 0.14, least: 600, most: 8192 };
+const REPLY_ROOM = { share: 0.125, least: 600, most: 8192 };
 const SCALES = [1, 0.7, 0.45, 0.25, 0.1];
 /** Up to this window, each item of a plan starts with a clean one. */
 const SMALL_WINDOW = 8192;

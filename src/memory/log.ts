@@ -92,6 +92,8 @@ export const entrySchema = z.discriminatedUnion("type", [
     carried: z.number(),
     reason: z.enum(["start", "full", "step", "plan"]),
     handoff: handoff.optional(),
+    /** The ranker's best code, if it was asked, each with its chance of being the place to change. */
+    suspects: z.array(passage.extend({ chance: z.number() })).optional(),
     /** The code that was worked on and has no room, best first. */
     dropped: z.array(passage).optional(),
     ...sight,

@@ -3,6 +3,7 @@ import { type Source, symbolAt } from "../source.js";
 /** A line that a search found, or one of those around it. */
 export interface Match {
   path: string;
+  /** 0 if it is not known. */
   line: number;
   text: string;
 }
@@ -16,17 +17,24 @@ export function showMatches(matches: readonly Match[], sources: ReadonlyMap<stri
     // A line that holds the symbol's own name says where it is.
     const name = symbol && symbol.kind !== "section" ? symbol.name : "";
     const isNamed = name === "" || (path === file && name === owner) || text.includes(name.replace(/^.*\./, ""));
+    // A member of the class that was named last needs only its own name.
+    const shortName =
+      path === file && name.split(".", 1)[0] === owner.split(".", 1)[0] ? name.replace(/^[^.]*(?=\.)/, "") : name;
     const heading = path === file ? [] : [`## ${path}`];
     [file, owner] = [path, name];
-    return [...heading, `${line}${isNamed ? "" : ` in ${name}`}: ${text.trim()}`];
+    return [...heading, line === 0 ? text.trim() : `${line}${isNamed ? "" : ` in ${shortName}`}: ${text.trim()}`];
   });
 }
 
-const PRINTED = /^(?:([^\s:]+?\.\w+)[:-])?(\d+)[:-](.*)$/;
+const PRINTED = /^(?:([^\s:]+?\.\w+)[:-])?(\d+)[:-](.*)$|^([^\s:]*\/[^\s:]+\.\w+):(.*)$/;
 
 /** The matches in what `grep -n` or the like printed, if that is all it is. `path` is "" where only one file was searched. */
 export function matchesIn(lines: readonly string[]): Match[] | undefined {
   const found = lines.filter((line) => line !== "--" && line !== "").map((line) => PRINTED.exec(line));
   if (found.length === 0 || found.includes(null)) return undefined;
-  return found.map((match) => ({ path: match?.[1] ?? "", line: Number(match?.[2]), text: match?.[3] ?? "" }));
+  return found.map((match) => ({
+    path: match?.[1] ?? match?.[4] ?? "",
+    line: Number(match?.[2] ?? 0),
+    text: match?.[3] ?? match?.[5] ?? "",
+  }));
 }

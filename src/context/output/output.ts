@@ -6,11 +6,13 @@ import { estimateTokens } from "../../model/estimate.js";
 import { type Tree, treePath } from "../../workspace/tree.js";
 import { type Reader, type View, viewLines, viewSymbol } from "../file-view.js";
 import { joinSights, openSource, passagesOf, type Range, type Source, sightOf } from "../source.js";
+import { showListing } from "./listings.js";
 import { type Match, matchesIn, showMatches } from "./matches.js";
 import { bothEnds } from "./pages.js";
 import { printedRanges } from "./printed-source.js";
-import { isTestOutput, withoutPasses } from "./test-output.js";
-import { framesIn, withoutLibraryFrames } from "./tracebacks.js";
+import { withoutAlike, withoutShown } from "./repetition.js";
+import { isSummary, isTestOutput, withoutPasses } from "./test-output.js";
+import { framesIn, withoutDeprecations, withShortStacks } from "./tracebacks.js";
 
 export interface OutputReader extends Reader {
   tree: Tree;
@@ -25,7 +27,13 @@ export interface OutputReader extends Reader {
 /** Shorter output is shown exactly as it was printed. */
 const SHORT_CHARACTERS = 400;
 /** Of the budget. Whoever prints source wants to read it; of a log, the ends usually say enough. */
-const LOG_SHARE = 0.45;
+const SHARES = { log: 0.25, matches: 0.25, tests: 0.28, code: 0.45 };
+/** In a small window a result still needs this much to be of any use. */
+const LEAST_TOKENS = 420;
+
+const roomFor = (kind: keyof typeof SHARES, { budget }: Reader) =>
+  Math.max(budget * SHARES[kind], Math.min(budget, LEAST_TOKENS));
+
 const MOST_FILES = 8;
 const MOST_LINES_READ = 4000;
 const PATH = /[\w@./\\-]*[\w-]\.[A-Za-z]\w{0,7}\b/g;
@@ -48,7 +56,7 @@ export async function viewOutput(command: string, printed: string, reader: Outpu
   if (isWhole || view.text === output) return view;
   // Where little would be saved, the model is better off with what it expects.
   const tokens = output.length < 8 * reader.budget ? estimateTokens(output) : Infinity;
-  if (tokens <= reader.budget && tokens < estimateTokens(view.text) + 40) return { ...view, text: output };
+  if (tokens <= reader.budget && tokens < estimateTokens(view.text) + 25) return { ...view, text: output };
   return { ...view, text: `${view.text}\n[Shortened. All ${lines.length} lines: read @${reader.store(output)}]` };
 }
 
@@ -76,9 +84,11 @@ export async function viewMatches(matches: Match[], reader: OutputReader): Promi
     reader,
   );
   const all = showMatches(matches, new Map(found.map((source) => [source.path, source])));
-  const shown = bothEnds(all, reader.budget * LOG_SHARE, 0.85);
+  const shown = bothEnds(all, roomFor("matches", reader), 0.85);
   const passages = found.flatMap((source) => {
-    const ranges = matches.flatMap(({ path, line }): Range[] => (path === source.path ? [[line, line]] : []));
+    const ranges = matches.flatMap(({ path, line }): Range[] =>
+      path === source.path && line > 0 ? [[line, line]] : [],
+    );
     return passagesOf(source, ranges.slice(0, shown.length), "match");
   });
   return { text: shown.join("\n"), passages, isWhole: shown.join("\n") === all.join("\n") };
@@ -102,16 +112,21 @@ function asSource(lines: string[], sources: Source[], reader: OutputReader): Sho
 
 async function asLog(lines: string[], sample: string[], sources: Source[], reader: OutputReader): Promise<Shown> {
   const isTests = isTestOutput(sample);
-  const telling = withoutLibraryFrames(isTests ? withoutPasses(lines) : lines);
   const printed = sources
     .map((source) => ({ source, ranges: printedRanges(source, sample) }))
     .filter(({ ranges }) => ranges.length > 0);
   const isCode = !isTests && printed.length > 0;
-  const shown = bothEnds(
-    isCode ? lines : folded(telling),
-    reader.budget * (isCode ? 1 : LOG_SHARE),
-    isTests ? 0.45 : 0.6,
+  const telling = isCode
+    ? lines
+    : (showListing(lines) ??
+      withoutAlike(withShortStacks(withoutDeprecations(isTests ? withoutPasses(lines) : lines))));
+  // How a run came out is news even if it came out the same before.
+  const fresh = withoutShown(
+    telling,
+    reader.inView ?? "",
+    (line) => isSummary(line) || /^(OK|FAIL|ERROR|E )|^\S*(Error|Exception)\b/.test(line),
   );
+  const shown = bothEnds(fresh, roomFor(isCode ? "code" : isTests ? "tests" : "log", reader), isTests ? 0.45 : 0.6);
 
   const frames = framesIn(sample).map(({ path, line }) => ({ path: pathInTree(reader.tree, path), line }));
   const crashed = await sourcesNamed(frames.flatMap(({ path }) => path ?? []).reverse(), reader);
@@ -131,14 +146,6 @@ async function asLog(lines: string[], sample: string[], sources: Source[], reade
     }),
   ];
   return { view: { text: shown.join("\n"), ...joinSights(sights) } };
-}
-
-/** A line that is printed again and again in a row is shown once. */
-function folded(lines: readonly string[]): string[] {
-  return lines.flatMap((line, at) => {
-    if (line !== lines[at - 1]) return line;
-    return line === lines[at - 2] || line.trim() === "" ? [] : "[repeated]";
-  });
 }
 
 async function sourcesNamed(names: readonly string[], { tree, isOpen }: OutputReader): Promise<Source[]> {

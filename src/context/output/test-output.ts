@@ -5,23 +5,40 @@ const PASSES =
   /( \.\.\. (ok|skipped\b.*|expected failure)| (PASSED|SKIPPED|XFAIL)\b.*)$|^\s*([✓✔√]|ok \d+|--- (PASS|SKIP):|=== (RUN|PAUSE|CONT)|PASS(ED)? |# Subtest:)/;
 /** The parts of pytest's report that say nothing of what failed. */
 const ASIDE = /^=+ (warnings summary|slowest .*durations|test session starts|tests coverage)/;
-const HEADING = /^=+ .* =+$/;
-const COLLECTED = /^collect(ed|ing) /;
+const END_OF_ASIDE = /^=+ .* =+$|^collect(ed|ing) /;
+/** The end of pytest's warnings, which is all that tells them apart once `tail` has cut their heading off. */
+const END_OF_WARNINGS = /^-- Docs: .*capture-warnings/;
 const RULE = /^([=\-_~⎯] ?)\1{9,}\S?$/;
+/** A few names show that the right tests ran. */
+const MOST_PASSES = 4;
 
-export const isTestOutput = (lines: readonly string[]) => lines.some((line) => SUMMARY.test(line));
+export const isSummary = (line: string) => SUMMARY.test(line);
+
+export function isTestOutput(lines: readonly string[]): boolean {
+  return (
+    lines.some((line) => SUMMARY.test(line) || ASIDE.test(line)) ||
+    lines.filter((line) => PASSES.test(line)).length > MOST_PASSES
+  );
+}
 
 /** The failures, the summary and what the tests printed, without the list of those that passed. */
 export function withoutPasses(lines: readonly string[]): string[] {
-  let isAside = false;
+  let isAside = END_OF_WARNINGS.test(lines.find((line) => END_OF_WARNINGS.test(line) || END_OF_ASIDE.test(line)) ?? "");
   const kept = lines.filter((line) => {
-    if (HEADING.test(line) || COLLECTED.test(line) || SUMMARY.test(line)) isAside = ASIDE.test(line);
+    if (END_OF_ASIDE.test(line) || SUMMARY.test(line)) isAside = ASIDE.test(line);
     return !isAside && line.trim() !== "" && !RULE.test(line.trim());
   });
-  // A few names show that the right tests ran.
-  const passes = kept.filter((line) => PASSES.test(line));
-  const shown = passes.length > MOST_PASSES ? kept.filter((line) => !PASSES.test(line)) : kept;
-  return shown.map((line) => line.replace(/([=\-_])\1{4,}/g, "$1$1$1"));
+  const passes = kept.filter((line) => PASSES.test(line)).length;
+  const shown = passes > MOST_PASSES ? kept.filter((line) => !PASSES.test(line)) : kept;
+  const count =
+    passes > MOST_PASSES && !kept.some(isSummary) ? [`[${passes} lines of tests that passed or were skipped]`] : [];
+  return [
+    ...count,
+    ...shown.map((line) =>
+      line
+        .replace(/([=\-_])\1{4,}/g, "$1$1$1")
+        .replace(/(?: ?_){6,}/, "___")
+        .replace(/ +\[ *\d+%\]$/, ""),
+    ),
+  ];
 }
-
-const MOST_PASSES = 4;

@@ -32,15 +32,43 @@ export function framesIn(lines: readonly string[]): Found[] {
   });
 }
 
-/** Each run of library frames as one line. The frame that raised stays, since its code says what went wrong. */
-export function withoutLibraryFrames(lines: readonly string[]): string[] {
+/** Of a deep stack, where it began and the frames nearest to the error. */
+const KEPT = { first: 1, last: 3 };
+
+/** Stacks without their library frames, or their middle. The frame that raised stays, since its code says what went wrong. */
+export function withShortStacks(lines: readonly string[]): string[] {
   const frames = framesIn(lines);
-  const hidden = new Set(
-    frames.flatMap(({ path, start, count }, at) => {
-      const raised = count > 1 && frames[at + 1]?.start !== start + count;
-      const isLibrary = LIBRARY.test(path) || LIBRARY.test(lines[start] ?? "");
-      return isLibrary && !raised ? Array.from({ length: count }, (_, offset) => start + offset) : [];
-    }),
+  const stacks: Found[][] = [];
+  for (const [at, frame] of frames.entries()) {
+    const above = frames[at - 1];
+    if (above && above.start + above.count === frame.start) stacks.at(-1)?.push(frame);
+    else stacks.push([frame]);
+  }
+  const hidden = new Set<number>();
+  for (const stack of stacks) {
+    // Python prints the innermost frame last, and the others first.
+    const inward = stack.some(({ count }) => count > 1) ? stack : stack.toReversed();
+    const own = inward.filter(({ path, start }) => !LIBRARY.test(path) && !LIBRARY.test(lines[start] ?? ""));
+    const kept = [
+      ...own.slice(0, KEPT.first),
+      ...own.slice(-KEPT.last),
+      ...inward.slice(-1).filter(({ count }) => count > 1),
+    ];
+    for (const { start, count } of stack.filter((frame) => !kept.includes(frame))) {
+      for (let at = start; at < start + count; at++) hidden.add(at);
+    }
+  }
+  return lines.flatMap((line, at) =>
+    hidden.has(at) ? (hidden.has(at - 1) ? [] : "  [… frames]") : /^\s*[~^]+$/.test(line) ? [] : line,
   );
-  return lines.flatMap((line, at) => (hidden.has(at) ? (hidden.has(at - 1) ? [] : "  [library frames]") : line));
+}
+
+/** Without Python's warnings that something is deprecated, each of which takes two lines. */
+export function withoutDeprecations(lines: readonly string[]): string[] {
+  const isWarning = (line = "") => /^\s*\S+:\d+: \w*(Deprecation|RemovedIn\w*)Warning: /.test(line);
+  // The first stays: it may be what the command was run for.
+  const first = lines.findIndex(isWarning);
+  return lines.filter(
+    (line, at) => at <= first + 1 || !(isWarning(line) || (isWarning(lines[at - 1]) && line.startsWith("  "))),
+  );
 }
