@@ -3,7 +3,7 @@ import { estimateTokens } from "../model/estimate.js";
 import { fitting, oneLine } from "./clip.js";
 import { someOf } from "./wording.js";
 
-const TOKENS = { fact: 70, call: 36, outcome: 40, next: 40, goal: 40 };
+const TOKENS = { fact: 70, call: 36, outcome: 40, next: 40, goal: 40, titles: 12 };
 const MOST_FACTS = 6;
 /** A sentence that only announces a step is told better by that step's result. */
 const INTENTION =
@@ -111,10 +111,10 @@ export function showHandoffs(handoffs: readonly Handoff[], budget: number): stri
   });
   const done = [...new Set(handoffs.flatMap(({ done }) => done).reverse())];
   const frame = [done.length > 0 && `Changed: ${someOf(done, 8)}`, latest.next && `Next: ${latest.next}`];
-  const wanted = [...new Set(lines.toSorted((a, b) => b.worth - a.worth).map(({ text }) => text))];
-  const kept = new Set(fitting(wanted, budget - estimateTokens(frame.filter(Boolean).join("\n"))));
+  const wanted = [...new Set(lines.toSorted((a, b) => b.worth - a.worth).map(({ text }) => `- ${text}`))];
+  const kept = new Set(fitting(wanted, budget - TOKENS.titles - estimateTokens(frame.filter(Boolean).join("\n"))));
   const list = (field: string, title: string) => {
-    const shown = lines.filter((line) => line.field === field && kept.delete(line.text));
+    const shown = lines.filter((line) => line.field === field && kept.delete(`- ${line.text}`));
     return shown.length > 0 && [title, ...shown.map(({ text }) => `- ${text}`)].join("\n");
   };
   const [changed, next] = frame;

@@ -29,18 +29,17 @@ export function readerFor(
   call: { verb: string; argument: string },
   budget: number,
 ): OutputReader {
-  const [reply, last] = [lastOf(log, "reply"), lastOf(log, "result")];
+  const reply = lastOf(log, "reply");
+  const before = entriesOf(log, "result").slice(-2);
+  // A model that asks a third time in a row has not found what it was pointed to.
+  const insists = before.filter(({ verb, argument }) => verb === call.verb && argument === call.argument).length === 2;
   const touched = conversation.slice(-RECENT.entries).flatMap((entry) => ("passages" in entry && entry.passages) || []);
   const paths = new Set(touched.reverse().map(({ path }) => path));
   let listed: Set<string> | undefined;
   return {
     tree,
     budget,
-    // A model that asks again at once has not found what it was pointed to.
-    inView:
-      last?.verb === call.verb && last.argument === call.argument && last.text.includes(" above")
-        ? ""
-        : textInView(conversation),
+    inView: insists ? "" : textInView(conversation),
     focus: [reply?.reasoning, reply?.text, taskOf(log)].join("\n"),
     recent: [...paths].slice(0, RECENT.files),
     isOpen(path) {

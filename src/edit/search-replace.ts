@@ -81,11 +81,14 @@ export function ambiguousRefusal({ path, source }: Draft, starts: readonly numbe
 }
 
 function requireMatches(draft: Draft, hunk: Hunk): Splice[] {
-  const { path, source } = draft;
+  const { path } = draft;
   if (hunk.order && hunk.search.length === 0) return [addition(draft, hunk)];
   const matches = hunk.search.every(isBlank) ? [fillEmpty(draft, hunk)] : findMatches(draft, hunk);
   if (matches.length > 0) return matches;
-  throw new Refusal("no-match", `The search text is not in ${path}.${nearestLines(source.lines, hunk.search)}`);
+  throw new Refusal(
+    "no-match",
+    `The search text is not in ${path}.${nearestLines(draft.original.source.lines, hunk.search)}`,
+  );
 }
 
 /** The matches that are where a hunk of `apply_patch` says. */

@@ -2,7 +2,12 @@ import { fileURLToPath } from "node:url";
 import type { Reading, TestEvent } from "./events.js";
 import type { Project } from "./project.js";
 import type { Word } from "./shell.js";
-import type { ReportFile } from "./xml/report-files.js";
+
+export interface ReportFile {
+  /** Absolute. */
+  path: string;
+  text: string;
+}
 
 /** A test runner that Keyhole can narrow and read exactly. Each is one file in `runners/`, listed in `runners/index.ts`. */
 export interface Runner {

@@ -69,7 +69,7 @@ test("edit makes several replacements or none, rewrites a symbol, takes a patch,
   const run = await converse(
     tree,
     "Make the tests pass",
-    [calling(both("return amount / 22;"), ["diff"], both("amount / 2"), rewrite, patch), "Done."],
+    [calling(both("half(amount) {\n  return amount / 22;"), ["diff"], both("amount / 2"), rewrite, patch), "Done."],
     ["--window", "16384"],
   );
   expect(run.results[0]).toContain("amount / 2");

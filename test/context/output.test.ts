@@ -41,7 +41,7 @@ test.each([
   const { show, stored } = reading();
   const output = `${lines(100, pass)}\nprinted by a test\n${lines(100, pass)}\n${failure}`;
   expect((await show("make test", output)).text).toMatch(
-    new RegExp(`^printed by a test\\n[^]{${failure.length}}\\n.*read @id1]$`),
+    new RegExp(`^printed by a test\\n[\\s\\S]{${failure.length}}\\n.*read @id1]$`),
   );
   expect(stored).toEqual([output]);
 });
@@ -104,7 +104,7 @@ test("a long file is shown as its outline and the parts that the model is after"
   const { text } = viewSymbol(source, source.symbols[0], { budget: 1000, focus: "Shipping is refunded twice" });
   expect(estimateTokens(text)).toBeLessThanOrEqual(1000);
   expect(text).toContain(method("refund_shipping"));
-  expect(text).toMatch(/Read shop\/ledger.py::NAME[^]*Outline: Ledger 4, \.charge_0 5/);
+  expect(text).toMatch(/Read shop\/ledger.py::NAME[\s\S]*Outline: Ledger 4, \.charge_0 5/);
 });
 
 test("lines that are in view are pointed to, and those past the budget are offered", async () => {
@@ -112,7 +112,7 @@ test("lines that are in view are pointed to, and those past the budget are offer
   const { text: inView } = viewLines(source, [1, 40], { budget: 1000 });
   const { text } = viewLines(source, [1, 700], { budget: 300, inView });
   expect(text).toMatch(
-    /@@ 1-40: unchanged, as shown above\n@@ 41-(\d+) in Ledger.charge_7\n[^]*For the rest: read shop\/ledger.py:\d+-700/,
+    /@@ 1-40: unchanged, as shown above\n@@ 41-(\d+) in Ledger.charge_7\n[\s\S]*For the rest: read shop\/ledger.py:\d+-700/,
   );
   expect(text).not.toContain("charge_3");
 });

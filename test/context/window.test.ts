@@ -70,7 +70,7 @@ test("a reset keeps edited code as it is now, and what the model concluded and r
     [...FLAGS, "--max-steps", "10"],
   );
   const prompt = opening(requests.at(-1));
-  expect(prompt).toMatch(/@@ 153-\d+\nexport function refundRule30[^]*base: base - order.coupon/);
+  expect(prompt).toMatch(/@@ 153-\d+\nexport function refundRule30[\s\S]*base: base - order.coupon/);
   expect(prompt).toMatch(/because it ignores coupons. \(.*edited/);
   expect(prompt).toContain("run echo $((6 * 7)) → 42");
   expect(prompt).not.toContain("Let me check");
@@ -84,10 +84,10 @@ test("the first prompt holds the ranker's best code", async () => {
   expect(opening(requests[0])).toContain(rule("tollRule17").trim());
 });
 
-test("a result that is in view already is pointed to, unless the model asks again at once", async () => {
+test("a result that is in view already is pointed to, unless the model insists", async () => {
   const listing = calling(["bash", { command: "seq 1000 1100" }]);
   const { results } = await converse(makeRules(), "Count", [listing, listing, listing, "Done."], ["--window", "16384"]);
-  expect(results).toEqual([expect.stringContaining("1050"), "The same as the result above.", results[0]]);
+  expect(results).toEqual([expect.stringContaining("1050"), expect.stringContaining("100 lines as above"), results[0]]);
 });
 
 test("the model writes the handoff only when asked to", async () => {
@@ -95,7 +95,7 @@ test("the model writes the handoff only when asked to", async () => {
   const tree = makeRules();
   tree.write("keyhole.json", '{ "handoff": "model" }');
   const { requests } = await converse(tree, "Survey the rules", [note, note, ...fillers.slice(0, 4), "Done."], FLAGS);
-  expect(opening(requests.at(-1))).toMatch(/taxRule1 is the odd one[^]*Next: read the levies/);
+  expect(opening(requests.at(-1))).toMatch(/taxRule1 is the odd one[\s\S]*Next: read the levies/);
 });
 
 test("history takes the same room after 500 handoffs as after 20, with the latest in it", () => {
@@ -108,5 +108,5 @@ test("history takes the same room after 500 handoffs as after 20, with the lates
   }));
   const [early, late] = [showHandoffs(handoffs.slice(0, 20), 300), showHandoffs(handoffs, 300)];
   for (const text of [early, late]) expect(estimateTokens(text)).toBeLessThanOrEqual(330);
-  expect(late).toMatch(/fact 498\n- fact 499[^]*check 499 → ok\nChanged: file499.js/);
+  expect(late).toMatch(/fact 498\n- fact 499[\s\S]*check 499 → ok\nChanged: file499.js/);
 });

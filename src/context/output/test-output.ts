@@ -1,6 +1,6 @@
 /** How pytest, unittest, jest, vitest, mocha, TAP, Go, cargo and Maven sum a run up. */
 const SUMMARY =
-  /^(=+ .*\b\d+ (passed|failed|errors?)\b|\d+ (passed|failed)\b.* in [\d.]+s|Ran \d+ tests? in |\s*Tests:? +\d|\s*\d+ (passing|failing)\b|(#|ℹ) (pass|fail) \d|(ok|FAIL) +\t|test result: |(\[\w+\] )?Tests run: )/;
+  /^(=+ .*\b\d+ (passed|failed|errors?)\b|\d+ (passed|failed)\b.* in [\d.]+s|Ran \d+ tests? in |\s*Tests:? +\d|\s*\d+ (passing|failing)\b|(#|ℹ) (pass|fail) \d|(ok|FAIL) *\t|test result: |(\[\w+\] )?Tests run: )/;
 const PASSES =
   /( \.\.\. (ok|skipped\b.*|expected failure)| (PASSED|SKIPPED|XFAIL)\b.*)$|^\s*([✓✔√]|ok \d+|--- (PASS|SKIP):|=== (RUN|PAUSE|CONT)|PASS(ED)? |# Subtest:)/;
 /** The parts of pytest's report that say nothing of what failed. */

@@ -1,7 +1,7 @@
 import type { Reading, TestEvent } from "../events.js";
 import { oneLine, plain } from "../message.js";
+import type { ReportFile } from "../runner.js";
 import { printedReports, readJunit } from "../xml/junit.js";
-import type { ReportFile } from "../xml/report-files.js";
 import { goText } from "./go.js";
 import { jestText } from "./jest.js";
 import { libtestText } from "./libtest.js";

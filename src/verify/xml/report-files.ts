@@ -5,14 +5,9 @@ import { listFiles } from "../../workspace/listing.js";
 import type { Tree } from "../../workspace/tree.js";
 import { packageFolders } from "../detect.js";
 import { readPackage } from "../package.js";
+import type { ReportFile } from "../runner.js";
 import { folderOf } from "../shell.js";
 import type { Suite } from "../suite.js";
-
-export interface ReportFile {
-  /** Absolute. */
-  path: string;
-  text: string;
-}
 
 /** Searched to `DEEPEST` levels, in the command's folder and in each package's. */
 const USUAL_FOLDERS = [
