@@ -45,7 +45,8 @@ export function commandHook(run: Session, { when, actions, command, replace }: S
       logFile: run.logFile("hook"),
       signal: run.signal,
     };
-    // A hook that formats what was just edited is part of that edit.
+    // A hook that formats what was just edited is part of that edit. Any other, such as a logger, is no part of the run.
+    if (run.onTrial.length === 0) return runCommand(command, options);
     const { result, change } = await run.lock.watch(run.runId, () => runCommand(command, options));
     if (change) run.onTrial.push(change.id);
     return result;

@@ -72,7 +72,7 @@ export function releasedStepReader(): (stored: unknown) => LogEntry | undefined 
       case "explore":
         return step.reply
           ? { type: "reply", text: step.reply.text, calls: [], encoding: "text" }
-          : { type: "interrupt" };
+          : { type: "note", text: "The window was full." };
       case "act": {
         const [verb = "", ...argument] = step.log.join("; ").split(" ");
         answer = step.claim || answer;

@@ -5,10 +5,14 @@ import { withMemory } from "../../src/memory/memory.js";
 import { setRunStatus } from "../../src/memory/runs.js";
 import { keyhole, start } from "../support/cli.js";
 import { lead } from "../support/model.js";
+import { calling, nativeScript, replacing } from "../support/native.js";
 import { doubleAs, eventsOf, makeShop, nodeTests, PRICES, scripted } from "../support/shop.js";
 import { makeTree } from "../support/tree.js";
 
 const TASK = "Make the tests pass";
+
+/** The tests signal through files outside the tree. */
+const RESUME = ["resume", "--yes", "--no-sandbox"];
 
 /** Starts a run, and returns once its right edit is in the tree and under test. The test hangs until released. */
 async function runUntilTrial() {
@@ -19,7 +23,7 @@ async function runUntilTrial() {
       doubles: `assert.equal(double(5), 10);\n  fs.writeFileSync(${reached}, "");\n  while (fs.existsSync(${hold}))`,
     }),
   });
-  const process = start(tree, ["run", TASK, "--json", ...scripted([doubleAs("amount * 2")])]);
+  const process = start(tree, ["run", TASK, "--json", "--no-sandbox", ...scripted([doubleAs("amount * 2")])]);
   await vi.waitUntil(() => existsSync(join(signals.root, "reached")), { timeout: 60_000 });
   return { tree, process, release: () => signals.remove("hold") };
 }
@@ -33,7 +37,7 @@ test("Ctrl-C takes the untested edit back and reports, and resume goes on withou
   expect(tree.read("src/prices.js")).toBe(PRICES);
 
   release();
-  expect(await keyhole(tree, ["resume", "--yes"])).toMatchObject({ exitCode: 0, status: "verified", modelCalls: 1 });
+  expect(await keyhole(tree, RESUME)).toMatchObject({ exitCode: 0, status: "verified", modelCalls: 1 });
 });
 
 test("resume finishes after kill -9, and undo restores the file", async () => {
@@ -42,7 +46,7 @@ test("resume finishes after kill -9, and undo restores the file", async () => {
   await process;
   release();
 
-  expect(await keyhole(tree, ["resume", "--yes"])).toMatchObject({
+  expect(await keyhole(tree, RESUME)).toMatchObject({
     status: "verified",
     changedFiles: ["src/prices.js"],
   });
@@ -84,10 +88,18 @@ test("a run gets no credit for a bug that the user fixed while it was paused", a
   await process;
   release();
   tree.write("src/prices.js", PRICES.replace("amount + 2", "amount + amount"));
-  expect(await keyhole(tree, ["resume", "--yes"])).toMatchObject({
+  expect(await keyhole(tree, RESUME)).toMatchObject({
     exitCode: 2,
     error: expect.stringContaining("passes now"),
   });
+});
+
+test("nor does a model that goes on with a harmless edit", async () => {
+  const tree = makeShop();
+  await lead(tree, TASK, ["open double"], ["--max-steps", "1"]);
+  tree.write("src/prices.js", PRICES.replace("amount + 2", "amount + amount"));
+  const model = nativeScript([calling(replacing("src/prices.js", "amount / 2", "amount * 0.5")), "Done.", "Done."]);
+  expect(await keyhole(tree, ["resume", "--yes", "--model", model])).toMatchObject({ status: "unverified" });
 });
 
 test("a run that ended on an objection goes on from that objection, and not from the model's own last words", async () => {

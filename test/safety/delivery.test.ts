@@ -77,7 +77,7 @@ test("--commit leaves the user's staged and unstaged work as it was, even in the
 test("--commit makes no commit, and warns, once the user has switched branches", async () => {
   const tree = makeShop();
   const git = inGit(tree);
-  const report = await fix(tree, "--commit", "--test", "git switch --quiet -C spike; node --test");
+  const report = await fix(tree, "--commit", "--no-sandbox", "--test", "git switch --quiet -C spike; node --test");
   expect(report).toMatchObject({ status: "verified", stderr: expect.stringContaining("is now on spike") });
   expect([report.commit, git("rev-list", "--count", "--all"), tree.read("src/prices.js")]).toEqual([
     undefined,

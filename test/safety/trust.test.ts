@@ -17,7 +17,7 @@ test("a tree's hook runs only while the user trusts it as it is, and --yes is no
   expect((await lead(tree, QUESTION, REPLIES)).stderr).toMatch(/Ignoring "hooks".*keyhole trust/);
   expect(has(tree, "one")).toBe(false);
 
-  await lead(await trusted(tree), QUESTION, REPLIES);
+  expect(await lead(await trusted(tree), QUESTION, REPLIES)).toMatchObject({ status: "answered", changedFiles: [] });
   expect(has(tree, "one")).toBe(true);
 
   tree.write("keyhole.json", hooked("touch two"));

@@ -114,7 +114,7 @@ describe("the baseline cache", () => {
 
     await remember();
     const before = runs();
-    await keyhole(project, ["verify"]);
+    await keyhole(project, ["verify", "--no-sandbox"]);
     expect(runs()).toBe(before + 1);
   });
 
@@ -126,10 +126,14 @@ describe("the baseline cache", () => {
       it("is slow", (done) => { setTimeout(done, has("slow") ? 2000 : 0); }).timeout(60000);`;
     const { project, outside } = setUp(tests);
     outside.write("slow", "");
-    await keyhole(project, ["verify"]);
+    await keyhole(project, ["verify", "--no-sandbox"]);
     outside.remove("slow");
     outside.write("outage", "");
-    const report = await lead(project, "Fix add in calc.js, so that its test passes", replies, ["--lead", who]);
+    const report = await lead(project, "Fix add in calc.js, so that its test passes", replies, [
+      "--lead",
+      who,
+      "--no-sandbox",
+    ]);
     expect(project.read(`.keyhole/runs/${report.runId}/events.jsonl`)).toContain("its passes are reused");
     expect(report).toMatchObject({ status: "verified", changedFiles: ["calc.js"] });
     expect(report.stillFailing).toContain(named("connects"));
