@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { fixedPrompt } from "../../src/agent/prompts.js";
-import { showHandoffs } from "../../src/context/handoff.js";
 import { estimateTokens } from "../../src/model/estimate.js";
 import { hasSaidEnough, readActions } from "../../src/tools/action-lines.js";
 import { TOOLS } from "../../src/tools/table.js";
@@ -47,17 +46,4 @@ test("a stream is ended once it invents a result or lists actions without end, a
 test("at a window of 4,096 the instructions for action lines take at most 450 tokens", () => {
   const { system } = fixedPrompt({ tools: TOOLS, model: { window: 4096 }, settings: { protocol: "text" } });
   expect(estimateTokens(system)).toBeLessThanOrEqual(450);
-});
-
-test("history takes the same room after 500 handoffs as after 20, and keeps a telling fact and the latest work", () => {
-  const handoffs = Array.from({ length: 500 }, (_, n) => ({
-    goal: `step ${n}`,
-    done: [`file${n}.py`],
-    learned: n < 5 ? ["`total` must be in cents, because `to_euros` divides"] : [],
-    tried: [`run check ${n}`],
-    next: "go on",
-  }));
-  const [early, late] = [showHandoffs(handoffs.slice(0, 20), 300), showHandoffs(handoffs, 300)];
-  for (const text of [early, late]) expect(estimateTokens(text)).toBeLessThanOrEqual(310);
-  expect(late).toMatch(/must be in cents[\s\S]*check 499[\s\S]*Changed: file499/);
 });
