@@ -7,9 +7,8 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { usableCores } from "../../src/model/local/machine.js";
 import { locateSource, obtainWeights } from "../../src/model/local/weights.js";
 import { WindowOverflow } from "../../src/model/model.js";
-import { startServer } from "../support/server.js";
 import { makeTree } from "../support/tree.js";
-import { ask, makeHost, open, user, words } from "./harness.js";
+import { ask, makeHost, open, tool, user, words } from "./harness.js";
 
 const BINARY = process.env.KEYHOLE_TEST_LLAMA_SERVER;
 const SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct";
@@ -100,36 +99,27 @@ describe.skipIf(!BINARY)("with a real model", () => {
   });
 
   test("llama-server takes tools, gives a call, and reads only the result in the follow-up", async () => {
-    const real = await serve("--jinja", "--chat-template-file", join(import.meta.dirname, "tools.jinja"));
-    // A model this small makes a call only when the server forces one.
-    const forcing = await startServer({
-      "*": async (body, response, { url, method }) => {
-        const forced = body?.stream &&
-          body.messages.length === 1 && { tool_choice: "required", parallel_tool_calls: false };
-        const answer = await fetch(real + url, { method, body: body && JSON.stringify({ ...body, ...forced }) });
-        response
-          .writeHead(answer.status, { "content-type": answer.headers.get("content-type") })
-          .end(await answer.text());
-      },
-    });
-    const model = await open({ model: "openai/smol", baseUrl: forcing.url });
-    const properties = { city: { type: "string", enum: ["Paris"] } };
-    const tools = [
-      { name: "weather", description: "Tells it.", parameters: { type: "object", properties, required: ["city"] } },
+    const baseUrl = await serve("--jinja", "--chat-template-file", join(import.meta.dirname, "tools.jinja"));
+    const model = await open({ model: "openai/smol", baseUrl });
+    const tools = [tool("weather", { city: "string" })];
+    const exchange = (call) => [
+      { role: "assistant", content: "", calls: [call] },
+      { role: "tool", callId: call.id, name: call.name, content: "Sunny" },
     ];
-    const messages = user("What is the weather in Paris?");
-    const { text, calls, usage } = await ask(model, "", { messages, tools, maxTokens: 100 });
-    expect(model.supportsTools).toBe(true);
+    // A model this small makes a call only by copying earlier ones.
+    const examples = ["Rome", "Oslo", "Lima"].flatMap((city) => [
+      ...user(`Weather in ${city}`),
+      ...exchange({ id: city, name: "weather", arguments: JSON.stringify({ city }) }),
+    ]);
+    const messages = [...examples, ...user("Weather in Paris")];
+    const { text, calls, usage } = await ask(model, "", { messages, tools, maxTokens: 40 });
+    expect([model.supportsTools, text]).toEqual([true, ""]);
     expect(calls.map((call) => [call.name, JSON.parse(call.arguments)])).toEqual([["weather", { city: "Paris" }]]);
     expect(usage.promptTokens).toBe(await model.countTokens(messages, tools));
 
-    const followUp = (call) => [
-      ...messages,
-      { role: "assistant", content: text, calls: [call] },
-      { role: "tool", callId: call.id, name: call.name, content: "Sunny" },
-    ];
+    const followUp = (call) => [...messages, ...exchange(call)];
     for (const call of [calls[0], { ...calls[0], arguments: '{"city": ' }]) {
-      const next = await ask(model, "", { messages: followUp(call), tools, maxTokens: 5 });
+      const next = await ask(model, "", { messages: followUp(call), tools, maxTokens: 1 });
       expect(next.usage.promptTokens).toBe(await model.countTokens(followUp(call), tools));
       expect(next.usage.cachedTokens).toBeGreaterThanOrEqual(usage.promptTokens);
     }
