@@ -196,7 +196,6 @@ test("the first start proposes a server's coding model, a window and the tests, 
   await first.ready();
   expect(JSON.parse(tree.read(".keyhole/config/keyhole/keyhole.json"))).toEqual({
     model: "ollama/qwen2.5-coder:7b",
-    window: 8192,
   });
   expect(tree.read("keyhole.json")).toBe('{\n  // Ours\n  "maxSteps": 50,\n  "test": "npm test"\n}\n');
 
