@@ -3,6 +3,7 @@ import { withSyntaxTree } from "../graph/facts/syntax.js";
 import type { Graph } from "../graph/graph.js";
 import { entryFor } from "../graph/languages/table.js";
 import type { CodeSymbol } from "../graph/symbol.js";
+import { readText } from "../workspace/files.js";
 import { grep } from "../workspace/grep.js";
 import { lastName } from "./definitions.js";
 import { type Draft, propose } from "./draft.js";
@@ -13,6 +14,7 @@ import { groupBy } from "./source.js";
 
 const NAME = /^[\p{L}_$#][\p{L}\p{N}_$]*[?!]?$/u;
 const ECMASCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
+const REEXPORT = /\bexport\s+(?:type\s+)?(?:\{[^{}]*\}|\*)\s*from\b/g;
 const MODULE_BINDING = /(?<=\bimport (?:\* as )?)[\w$]+(?= from)|\b[\w$]+(?= = (?:require|await import)\()/g;
 
 /** Where the old name stands, in a symbol that may mean it. */
@@ -45,6 +47,9 @@ export async function proposeRename(
   const overloads = graph.symbolsIn(symbol.path).filter((other) => other.name === symbol.name);
   const definitions = new Set(overloads.map(({ id }) => id));
   for (const id of definitions) for (const overrider of graph.overridersOf(id)) definitions.add(overrider);
+  const namesakes = graph
+    .symbolsNamed(old)
+    .filter(({ id, kind }) => !definitions.has(id) && kind !== "section" && kind !== "module");
 
   const proposal = await propose(graph.tree, options, async () => {
     if (!NAME.test(name) || !NAME.test(old))
@@ -54,15 +59,13 @@ export async function proposeRename(
       throw new Refusal("ambiguous", `${symbol.path} has a ${taken} already. Choose another name.`);
     }
     const places = withUsers(graph, definitions);
+    if (symbol.name === old) for (const id of reexporters(graph, symbol, namesakes)) places.add(id);
     for (const path of new Set([...places].flatMap((id) => graph.symbol(id)?.path ?? []))) {
       await renameIn(drafts.open(path), ownersIn(graph, path), places, symbol, name);
     }
     return drafts.all();
   });
   if (!proposal.ok) return proposal;
-  const namesakes = graph
-    .symbolsNamed(old)
-    .filter(({ id, kind }) => !definitions.has(id) && kind !== "section" && kind !== "module");
   return { ...proposal, leftovers: leftoversOf(graph, old, drafts.all(), namesakes) };
 }
 
@@ -71,6 +74,30 @@ function withUsers(graph: Graph, ids: Iterable<number>): Set<number> {
   const usersOf = (id: number) =>
     graph.edgesTo(id).flatMap(({ kind, source, guessed }) => (kind === "contains" || guessed ? [] : [source]));
   return new Set([...ids].flatMap((id) => [id, ...usersOf(id)]));
+}
+
+/** The modules that pass a symbol on, as an `index.ts` does. The graph links them to its module, and not to it. */
+function reexporters(graph: Graph, symbol: CodeSymbol, namesakes: readonly CodeSymbol[]): number[] {
+  const rivals = new Set(namesakes.map(({ path }) => path));
+  const offering = new Set(
+    graph
+      .symbolsIn(symbol.path)
+      .slice(0, 1)
+      .map(({ id }) => id),
+  );
+  const naming: number[] = [];
+  for (const id of offering) {
+    for (const { kind, source } of graph.edgesTo(id)) {
+      const path = kind === "imports" && !offering.has(source) ? graph.symbol(source)?.path : undefined;
+      const lists = path && ECMASCRIPT.test(path) ? (readText(graph.tree, path)?.match(REEXPORT) ?? []) : [];
+      const isNamed = lists.some((list) => list.search(wordPattern(symbol.name)) >= 0);
+      if (!isNamed && !lists.some((list) => list.includes("*"))) continue;
+      offering.add(source);
+      const mayMeanRival = graph.edgesFrom(source).some(({ target }) => rivals.has(graph.symbol(target)?.path ?? ""));
+      if (isNamed && !mayMeanRival) naming.push(source);
+    }
+  }
+  return naming;
 }
 
 /** The innermost symbol on each line, by the line's index. */
