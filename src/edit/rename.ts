@@ -15,6 +15,7 @@ import { groupBy } from "./source.js";
 const NAME = /^[\p{L}_$#][\p{L}\p{N}_$]*[?!]?$/u;
 const ECMASCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
 const REEXPORT = /\bexport\s+(?:type\s+)?(?:\{[^{}]*\}|\*)\s*from\b/g;
+const MODULE_PATH = /\bfrom\s+["'][^"']*["']/;
 const MODULE_BINDING = /(?<=\bimport (?:\* as )?)[\w$]+(?= from)|\b[\w$]+(?= = (?:require|await import)\()/g;
 
 /** Where the old name stands, in a symbol that may mean it. */
@@ -26,7 +27,7 @@ interface Use {
 }
 
 /** Matches a name as a whole word. */
-export function wordPattern(name: string): RegExp {
+function wordPattern(name: string): RegExp {
   return new RegExp(`(?<![\\p{L}\\p{N}_$])${escaped(name)}(?![\\p{L}\\p{N}_$])`, "gu");
 }
 
@@ -191,7 +192,7 @@ function leftoversOf(graph: Graph, old: string, drafts: readonly Draft[], namesa
     namesakes.map(({ id }) => id),
   );
   const byPath = groupBy(
-    found.filter(({ text }) => text.search(pattern) >= 0),
+    found.filter(({ text }) => text.replace(MODULE_PATH, "").search(pattern) >= 0),
     ({ path }) => path,
   );
   return [...byPath].flatMap(([path, places]) => {

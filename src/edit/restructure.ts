@@ -5,8 +5,6 @@ import { createDrafts } from "./drafts.js";
 import type { EditOptions, Proposal } from "./proposal.js";
 import { isBlank, spliced } from "./source.js";
 
-export { proposeRename, wordPattern } from "./rename.js";
-
 // Changes that the graph can work out, and so need no code from a model.
 
 /** Moves a file, byte for byte and with its mode. */

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { codeOf } from "../errors.js";
 import { MOST_FILE_MB, type Owner, readBytes, stagingFile, writeAtomically } from "../workspace/files.js";
-import { CLOSED_FOLDERS } from "../workspace/listing.js";
+import { CLOSED_FOLDERS } from "../workspace/folders.js";
 import { type Tree, treePath } from "../workspace/tree.js";
 
 /** Undefined bytes mean that there is no such file. */

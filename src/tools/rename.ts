@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { proposeMove, proposeRename } from "../edit/restructure.js";
+import { proposeRename } from "../edit/rename.js";
+import { proposeMove } from "../edit/restructure.js";
 import { requireSymbol } from "../graph/lookup.js";
 import { applyProposal, editOptions } from "./change.js";
 import { defineTool, TAKES } from "./tool.js";

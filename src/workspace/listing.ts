@@ -9,8 +9,6 @@ import { IGNORE_FILES, topOfIgnores } from "./ignores.js";
 import { isSecret } from "./secrets.js";
 import type { Tree } from "./tree.js";
 
-export { CLOSED_FOLDERS };
-
 /** How ripgrep is to walk a tree. Inside a repository it stops looking for ignore files at that repository's root. */
 export function listingFlags(tree: Tree, mayLookAbove = true): string[] {
   const looksAbove = mayLookAbove && topOfIgnores(tree) !== tree.root;

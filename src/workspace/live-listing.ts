@@ -2,8 +2,8 @@
 
 import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { posix } from "node:path";
+import { CLOSED_FOLDERS } from "./folders.js";
 import { IGNORE_FILES } from "./ignores.js";
-import { CLOSED_FOLDERS } from "./listing.js";
 import type { Tree } from "./tree.js";
 
 /** Below a folder with no listed file. It is most likely ignored, and may be vast, but a new file in it could count. */

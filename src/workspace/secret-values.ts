@@ -23,7 +23,7 @@ const SHORTEST_UNNAMED = 8;
 const CERTIFICATE = /-----BEGIN (CERTIFICATE|PUBLIC KEY)-----[^-]*-----END \1-----/g;
 
 /** Unlike a listing of the tree, this finds the ignored ones, which most are. */
-export function secretFiles(root: string): string[] {
+function secretFiles(root: string): string[] {
   const closed = [...CLOSED_FOLDERS, ...INSTALLED_FOLDERS].map((name) => `--glob=!${name}`);
   const flags = ["--files", "--null", "--hidden", "--no-ignore", "--no-config", "--path-separator=/", ...closed];
   const { stdout } = spawnSync(rgPath, flags, { cwd: root, encoding: "utf8", maxBuffer: 2 ** 30 });
