@@ -1,17 +1,20 @@
 // How the CPU time of one edit grows with the length of its file, for each language and each form of edit.
-// Usage: node bench/growth.mjs [EXTENSION…] [FORM…]
+// Usage: node bench/growth.mjs [EXTENSION…] [FORM…] [--functions N]
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { formatPatch } from "../dist/edit/patch.js";
 import { proposeEdit } from "../dist/edit/propose.js";
+import { proposeRename } from "../dist/edit/rename.js";
 import { proposeRequest } from "../dist/edit/request.js";
-import { proposeRename } from "../dist/edit/restructure.js";
 import { openGraph } from "../dist/graph/graph.js";
 import { LANGUAGES } from "./growth-index/shapes.mjs";
 import { scratchFolder } from "./support/cache.mjs";
 import { printHardware, printTable, verdict } from "./support/report.mjs";
 
-const [SMALL, LARGE] = [3250, 13_000];
+const options = { functions: { type: "string", default: "13000" } };
+const { values: flags, positionals: wanted } = parseArgs({ options, allowPositionals: true });
+const [SMALL, LARGE] = [Math.round(flags.functions / 4), Number(flags.functions)];
 /** Four times the functions take four times as long if growth is linear, and sixteen times if it is quadratic. */
 const MOST_GROWTH = 8;
 /** Below this, the ratio is mostly noise. */
@@ -46,8 +49,8 @@ function fileOf(extension, count) {
   const text = language.function ? code : language.type("A", code.replace(/^(?=.)/gm, "  "));
   return {
     text: language.file?.(text) ?? text,
-    name: `f${count / 2}`,
-    one: functions[count / 2],
+    name: `f${count >> 1}`,
+    one: functions[count >> 1],
     tenth: functions.filter((_, n) => n % 10 === 5).join(""),
   };
 }
@@ -70,7 +73,6 @@ async function secondsOf(extension, count, forms) {
   return seconds;
 }
 
-const wanted = process.argv.slice(2);
 const chosen = (all) => (all.some((name) => wanted.includes(name)) ? all.filter((name) => wanted.includes(name)) : all);
 const forms = chosen(Object.keys(FORMS));
 const rows = [];

@@ -186,7 +186,7 @@ export async function propose(tree: Tree, options: EditOptions, build: () => Pro
     const changes: FileChange[] = [];
     const originals = drafts.flatMap(({ original }) => [original.text, original.json?.text ?? ""]);
     for (const draft of drafts) {
-      restoreSecrets(draft, originals);
+      restoreHidden(draft, originals);
       if (isMakefile(draft.path) && !draft.isVerbatim)
         draft.source = withRecipeTabs(draft.source, draft.original.source.lines);
       const change = await finish(tree, draft, options);
@@ -203,11 +203,16 @@ export async function propose(tree: Tree, options: EditOptions, build: () => Pro
   }
 }
 
-/** Code that holds a secret may move from one file of an edit to another, so the secrets of all of them count. */
-function restoreSecrets(draft: Draft, originals: readonly string[]): void {
+/**
+ * Settles what the model's view of a file hides: its secrets and its BOM. Code that holds a secret may move from one
+ * file of an edit to another, so the secrets of all of them count.
+ */
+function restoreHidden(draft: Draft, originals: readonly string[]): void {
   if (draft.deleted || draft.source === draft.original.source) return;
   const written = toText(draft.source);
-  const text = unmasked(written, originals);
+  const hasBom = draft.original.encoding.hasBom && !draft.original.text.startsWith("\uFEFF");
+  // Text that was copied from the file's bytes brings the BOM along, and saving adds it again.
+  const text = unmasked(hasBom ? written.replace(/^\uFEFF/, "") : written, originals);
   if (text !== written) draft.source = toSource(text);
   checkNoMask(draft.path, draft.original.text, text);
 }

@@ -27,6 +27,9 @@ export function leftOutOf(oldLines: readonly string[], nowLines: readonly string
   const inBlocks = sharesLine ? linesInDroppedBlocks(indented, (line) => written.has(keyOf(line))) : 0;
   const isOver = (count: number, share: number) =>
     count >= Math.max(Math.min(2, old.length / 2), old.length * share, 1);
+  // An excerpt is sent to change something. With no new line in it, the removal is the change.
+  const known = new Set(old);
+  if (now.every((line) => known.has(line))) atEnds = 0;
   const isPart = isOver(atEnds, MOST_DROPPED.atEnds) || isOver(Math.max(inAll, inBlocks), MOST_DROPPED.inAll);
   return isPart ? old.findLast((line) => !written.has(line)) : undefined;
 }

@@ -7,6 +7,7 @@ import { Refusal } from "./proposal.js";
 /** A longer line is code or prose. It is not searched for a name or a verb. */
 export const LONGEST_LABEL = 500;
 const LONGEST_LINE = 10_000;
+const JSON_STRING = /^[ +-]? +("[\w/+.-]+": )?".{1000,}",?$/;
 const MOST_LINES = 5000;
 /** Checked at this interval, a cycle must hold this many times in a row. Real tables repeat too, but not for long. */
 const LOOP = { interval: 300, checks: 10 };
@@ -14,7 +15,10 @@ const MOST_PARTS = 500;
 /** Less than this is quick to parse, whatever it holds. */
 const SHORT_CODE = 4000;
 
-export function checkSize(lines: readonly string[]): void {
+export function checkSize(reply: readonly string[]): void {
+  // A diff of a notebook quotes its plots, each of which is one line.
+  const quotesNotebook = reply.some((line) => line.includes(".ipynb"));
+  const lines = quotesNotebook ? reply.map((line) => (JSON_STRING.test(line) ? "" : line)) : reply;
   if (lines.length > MOST_LINES) throw tooLarge(`has over ${MOST_LINES} lines`);
   if (lines.some((line) => line.length > LONGEST_LINE)) throw tooLarge(`has a line of over ${LONGEST_LINE} characters`);
   const text = lines.join("\n");

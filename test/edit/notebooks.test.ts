@@ -19,12 +19,14 @@ function notebook(area = AREA, use = USE, title = "a < b\n# Café") {
   return { "a.ipynb": `${text.replace("1.5", "1.0").replace("<", "\\u003c")}\n` };
 }
 
+const plotted = (factor) => /^.*image\/png[\s\S]*?\* r"/m.exec(notebook(AREA.replace("3", factor))["a.ipynb"])[0];
 const LONGER = 'def area(r):\n    pi = "3.14"\n    return float(pi) * r';
 
 it.each([
   ["a block", block("    return 3 * r", LONGER.replace(/.*\n/, "")), notebook(LONGER)],
   ["a block in prose", block("# # Café", "# # Café\n#\n# Text."), notebook(AREA, USE, "a < b\n# Café\n\nText.")],
   ["a block of JSON", block('    "    return 3 * r"', '    "    return 4 * r"'), notebook(AREA.replace("3", "4"))],
+  ["a block that quotes a plot", block(...[3, 4].map(plotted)), notebook(AREA.replace("3", "4"))],
   ["a function", fence(LONGER), notebook(LONGER)],
   ["a function and its import", fence(`import math\n${LONGER}`), notebook(`import math\n\n\n${LONGER}`)],
   ["a cell's code", fence(USE.replace("2", "5")), notebook(AREA, USE.replace("2", "5"))],

@@ -30,6 +30,8 @@ describe("a part of a file", () => {
   it.each([
     ["compose.yml", COMPOSE, COMPOSE.replace("15", "16").replace("    ports: [80]\n", "").replace("web", "site")],
     ["A.elm", ELM, ELM.replace("2", "22")],
+    ["A.elm", ELM, ELM.replace("\nthree =\n    3\n", "")],
+    ["a.csproj", "\uFEFF<Project>\n  <V>1</V>\n</Project>\n", "\uFEFF<Project>\n  <V>2</V>\n</Project>\n"],
     ["a.txt", "One thing.\nAnother thing.\n", "Quite new.\nAll of it.\n"],
   ])("is told from a rewrite of %s", async (path, text, now) => {
     expect((await edit({ [path]: text }, `edit ${path}\n${code(now)}`)).files).toEqual({ [path]: now });
