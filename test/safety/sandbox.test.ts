@@ -30,7 +30,7 @@ describe.each(MACHINES)("under %s", (name, prefix) => {
   const { start, keyhole, run } = onMachine(prefix);
 
   test("doctor says so", async () => {
-    const { checks } = await keyhole(makeTree(), ["doctor"]);
+    const { checks } = await keyhole(makeTree(), ["doctor", ...scriptedModel([])]);
     expect(checks).toContainEqual({ name: "sandbox", state: "ok", detail: expect.stringContaining(name) });
   });
 
