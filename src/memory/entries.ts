@@ -79,6 +79,9 @@ export function forget({ db }: Memory, ids: readonly number[]): void {
 
 function readEntries({ db }: Memory, where: string, ...values: string[]): Entry[] {
   return db
-    .all<Omit<Entry, "anchors"> & { anchors: string }>(`${ENTRIES} WHERE ${where} ORDER BY id DESC`, ...values)
+    .all<Omit<Entry, "anchors"> & { anchors: string }>(
+      `${ENTRIES} WHERE ${where} ORDER BY created_at DESC, id DESC`,
+      ...values,
+    )
     .map((row) => ({ ...row, anchors: JSON.parse(row.anchors) }));
 }

@@ -110,6 +110,12 @@ function irreplaceableFiles({ root }: Tree, snapshot: Snapshot): string[] {
   return files.slice(-MOST_PROTECTED_FILES).map(([path]) => `${root}/${path}`);
 }
 
+function isEditedBy({ db }: Memory, runId: string, path: string): boolean {
+  const sql = `SELECT 1 FROM changes JOIN change_files ON change_id = id
+    WHERE run_id = ? AND path = ? AND state IN ('trial', 'kept') AND NOT undone`;
+  return db.get(sql, runId, path) !== undefined;
+}
+
 function adopt(memory: Memory, snapshot: Snapshot, pending: Pending, endedAt: number): SideEffects {
   const { tree } = memory;
   const log = readWriteLog(logFile(tree));
@@ -117,7 +123,11 @@ function adopt(memory: Memory, snapshot: Snapshot, pending: Pending, endedAt: nu
     const old = snapshot.get(path);
     const guess = !now || !pending.isTestRun ? "command" : old ? "shared" : "other";
     const author = log?.authorOf(`${tree.root}/${path}`, old?.mtimeMs ?? 0, now?.mtimeMs ?? 0) ?? guess;
-    return author === "command" && now && now.ctimeMs > endedAt ? "shared" : author;
+    // The user is likeliest to save a file that the run has just edited, and a save that closely follows a command's
+    // write cannot be told from it. A test script that rewrites such a file is a formatter, whose work may stay.
+    const isInDoubt =
+      now && (now.ctimeMs > endedAt || (pending.isTestRun && old && isEditedBy(memory, pending.runId, path)));
+    return author === "command" && isInDoubt ? "shared" : author;
   };
   const isSuspect = (path: string) => log?.touches(`${tree.root}/${path}`) ?? true;
   const touched = (log?.isEmpty ? [] : changedFiles(tree, snapshot, pending.startedAt, isSuspect))

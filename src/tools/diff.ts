@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { formatPatch } from "../edit/patch.js";
-import { keptChanges } from "../memory/journal.js";
+import { presentChanges } from "../memory/journal.js";
 import { defineTool, TAKES } from "./tool.js";
 
 export const diff = defineTool({
@@ -11,6 +11,6 @@ export const diff = defineTool({
   verbs: { diff: { usage: "diff", takes: TAKES.nothing, read: () => ({}) } },
   action: () => ["diff"],
   run: (_, { memory, runId }) => ({
-    text: formatPatch(keptChanges(memory, runId)).replace(/^(diff --git|---) .*\n/gm, "") || "Nothing has changed.",
+    text: formatPatch(presentChanges(memory, runId)).replace(/^(diff --git|---) .*\n/gm, "") || "Nothing has changed.",
   }),
 });

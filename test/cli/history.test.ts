@@ -53,12 +53,12 @@ test("a damaged byte of a journalled file never reaches the tree", async () => {
   expect(await keyhole(tree, ["runs"])).toMatchObject({ runs: [{ status: "applied", changedFiles: [FILE] }] });
 });
 
-test("a wrong edit goes although the user appended a line and a formatter then ran over it", async () => {
+test("a wrong edit goes although a formatter ran over it and the user appended a line", async () => {
   const tree = makeShop();
-  const format = `until grep -q Mine ${FILE}; do sleep 0.1; done; sed 's/)\\*7/) * 7/' ${FILE} > .new; mv .new ${FILE}`;
+  const format = `sed 's/)\\*7/) * 7/' ${FILE} > .new; mv .new ${FILE}; until grep -q Mine ${FILE}; do sleep 0.1; done`;
   const flags = [...scripted([doubleAs("Math.abs(amount)*7")]), ...whileOnTrial(format), "--max-steps", "2"];
   const report = keyhole(tree, ["run", "Fix double", ...flags]);
-  await expect.poll(() => tree.read(FILE), { timeout: 100_000 }).toContain("Math.abs");
+  await expect.poll(() => tree.read(FILE), { timeout: 100_000 }).toContain("Math.abs(amount) * 7");
   appendFileSync(join(tree.root, FILE), "// Mine.\n");
   expect(await report).toMatchObject({ exitCode: 1, changedFiles: [] });
   expect(tree.read(FILE)).toBe(`${PRICES}// Mine.\n`);
