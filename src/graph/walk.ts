@@ -28,12 +28,13 @@ export function hopsToOverriders(graph: Graph, id: number): Hop[] {
   return graph.overridersOf(id).map((to) => ({ to, edge: "overrides", guessed: false }));
 }
 
-/** The test files from which these symbols can be reached, nearest first. */
-export function testFilesReaching(graph: Graph, ids: Iterable<number>): string[] {
+/** The test files from which these symbols can be reached, nearest first. `surely` follows only resolved uses. */
+export function testFilesReaching(graph: Graph, ids: Iterable<number>, { surely = false } = {}): string[] {
   const hopsFrom = (id: number): Hop[] => [
     // What uses a class or imports a module may reach its members in ways that leave no edge, so that counts as a guess.
     ...graph.edgesTo(id).flatMap((edge) => {
       if (edge.kind === "tests" || edge.kind === "overrides") return [];
+      if (surely && (edge.guessed || !RUNS.has(edge.kind))) return [];
       return hopBack(edge.kind === "contains" ? { ...edge, guessed: true } : edge);
     }),
     ...graph.edgesFrom(id).flatMap((edge) => (edge.kind === "overrides" ? hopOn(edge) : [])),

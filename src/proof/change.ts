@@ -87,8 +87,8 @@ export function versionWith(kept: "source" | "tests" | "nothing", files: Changed
 }
 
 /** The test files that the graph says can reach the changed lines, or that hold them. */
-export function testFilesNear(graph: Graph, files: ChangedFile[]): string[] {
+export function testFilesNear(graph: Graph, files: ChangedFile[], surely = false): string[] {
   const symbolsOf = ({ path, added }: ChangedFile) =>
     added[0] ? added.flatMap((line) => graph.symbolAt(path, line) ?? []) : graph.symbolsIn(path);
-  return testFilesReaching(graph, new Set(files.flatMap(symbolsOf).map(({ id }) => id)));
+  return testFilesReaching(graph, new Set(files.flatMap(symbolsOf).map(({ id }) => id)), { surely });
 }

@@ -80,7 +80,8 @@ async function addGaps(
   const { graph, bench, settings } = session;
   const sources = files.filter(({ changesCode }) => changesCode);
   const [near, all] = [testFilesNear(graph, sources), [...now.passed, ...namesOf(now.failures)]];
-  if (settings.test && suite.known) proof.leftOut = near.filter((path) => !all.some((test) => isTestOf(test, path)));
+  const reaching = settings.test && suite.known ? testFilesNear(graph, sources, true) : [];
+  proof.leftOut = reaching.filter((path) => !all.some((test) => isTestOf(test, path)));
   const lines = sources.flatMap((file) => traceableLines(graph, file));
   const tests = [...new Set([...first, ...near.flatMap((path) => now.passed.filter((test) => isTestOf(test, path)))])];
   const traces = lines.length > 0 ? await (await bench.tester(suite)).traceAround(tests[0] ? tests : now.passed) : [];

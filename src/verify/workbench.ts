@@ -120,7 +120,7 @@ export function openWorkbench(tree: Tree, options: WorkbenchOptions) {
     if (old) earlierChecks.set(command, old);
     const isUnusable = old !== undefined && old.complaints.length > 0 && !namesPlaces(old) && !namesPlaces(now);
     const complaints = isUnusable ? undefined : newComplaints(old, now);
-    emit({ type: "check", command, passed: complaints?.length === 0 });
+    if (complaints) emit({ type: "check", command, passed: complaints.length === 0 });
     return complaints;
   }
 
