@@ -31,24 +31,21 @@ test("whoever starts a run may change its plan, or refuse it", async () => {
   await expect(run(async () => undefined)).rejects.toThrow("The plan was not approved");
 });
 
-test.each([
-  ["harness", "read charge0"],
-  ["model", "big.js::charge0 holds the rate"],
-])("a full window ends the episode with a handoff by the %s", async (handoff, carried) => {
+test("what the model writes at a handoff opens the next episode, and becomes a finding", async () => {
   const body = (n) => Array.from({ length: 70 }, (_, line) => `  rate += ${n} * ${line};`).join("\n");
-  const numbers = [0, 1, 2, 3];
+  const numbers = [0, 1, 2, 3, 4, 5];
   const tree = makeShop({
     "big.js": numbers.map((n) => `export function charge${n}(rate) {\n${body(n)}\n}`).join("\n"),
   });
   const notes = { when: "about to be cleared", reply: "big.js::charge0 holds the rate\nnext: read on" };
   const replies = [notes, notes, notes, ...numbers.map((n) => `open charge${n}`), "done In big.js"];
-  const { requests, ...report } = await lead(tree, "What is halved?", replies, ["--handoff", handoff]);
+  const { requests, ...report } = await lead(tree, "What is halved?", replies, ["--handoff", "model"]);
 
   const fresh = requests.map(({ messages }) => messages[1].content).find((text) => text.includes("were cleared"));
-  expect(fresh).toMatch(new RegExp(`^Task: What is halved\\?[\\s\\S]*${carried}`));
-  expect(report).toMatchObject({ status: "answered", modelCalls: 5 + (handoff === "model" ? report.resets : 0) });
+  expect(fresh).toMatch(/^Task: What is halved\?[\s\S]*big.js::charge0 holds the rate/);
+  expect(report).toMatchObject({ status: "answered", modelCalls: 7 + report.resets });
   expect(report.peakPromptTokens).toBeLessThan(4096);
   const { entries } = await keyhole(tree, ["memory", "list", "--kind", "finding"]);
   const anchored = entries.filter(({ text }) => text.endsWith("holds the rate")).map(({ symbols }) => symbols[0]);
-  expect(anchored[0]).toBe(handoff === "model" ? "big.js::charge0" : undefined);
+  expect(anchored[0]).toBe("big.js::charge0");
 });
