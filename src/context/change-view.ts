@@ -42,7 +42,10 @@ export async function changedFile({ path, ...bytes }: FileChange): Promise<Chang
 /** The symbols that a change touched, or its file where it touched none or made the file. */
 export function changedLabels({ path, before, after, ranges }: ChangedFile): string[] {
   if (!before || !after) return [path];
-  const symbols = ranges.flatMap(([from, to]) => [symbolAt(after, from), symbolAt(after, to)]);
+  const symbols = ranges.flatMap(([from, to]) => [
+    symbolAt(after, from),
+    ...after.symbols.filter(({ kind, startLine }) => kind !== "module" && from < startLine && startLine <= to),
+  ]);
   const labels = symbols.flatMap((symbol) => (symbol && symbol.kind !== "section" ? symbolLabel(symbol) : []));
   return labels.length > 0 ? [...new Set(labels)] : [path];
 }

@@ -1,7 +1,7 @@
 import type { EntryOf, Log, LogEntry, Passage } from "../memory/log.js";
 import type { Tree } from "../workspace/tree.js";
 import { printedRanges } from "./output/printed-source.js";
-import { chunksOf, locate, openSource, type Range, type Source } from "./source.js";
+import { locate, openSource, type Range, type Source } from "./source.js";
 
 // How likely the model is to need each line again, going by what it has done and said.
 
@@ -122,7 +122,7 @@ function piecesOf(source: Source, touches: readonly Touch[], remarks: readonly R
     for (const range of lines.length > 4 ? printedRanges(source, lines) : []) add(range, WORTH.quoted * weight);
   }
 
-  const chunks = chunksOf(source);
+  const chunks = source.chunks;
   const shortName = (name: string) => name.replace(/^.*\./, "");
   const namesakes = new Map<string, number>();
   for (const { name } of chunks) namesakes.set(shortName(name), (namesakes.get(shortName(name)) ?? 0) + 1);

@@ -5,17 +5,7 @@ import { estimateTokens } from "../model/estimate.js";
 import { weighTerms } from "../search/query.js";
 import { firstLines } from "./clip.js";
 import { bestRegion, wordInterest } from "./excerpt.js";
-import {
-  chunksOf,
-  joinSights,
-  linesIn,
-  merged,
-  type Range,
-  type Source,
-  showRange,
-  showRanges,
-  sightOf,
-} from "./source.js";
+import { joinSights, linesIn, merged, type Range, type Source, showRange, showRanges, sightOf } from "./source.js";
 
 /** Code as a result shows it. */
 export interface View extends Sight {
@@ -47,7 +37,7 @@ export function viewLines(source: Source, [from, to]: Range, { budget, inView = 
     const shown = isRepeat ? lines : firstLines(lines, Math.max(room, FRAME_TOKENS));
     last = range[0] + shown.length - 1;
     const [heading] = showRange(source, [range[0], last]).split("\n", 1);
-    texts.push(isRepeat ? `${heading}: unchanged, as shown above` : [heading, ...shown].join("\n"));
+    texts.push(isRepeat ? `@@ ${range[0]}-${last}: unchanged, as shown above` : [heading, ...shown].join("\n"));
     room -= estimateTokens(texts.at(-1) ?? "");
     if (last < range[1] || room <= 0) break;
   }
@@ -73,7 +63,7 @@ function splitAtRepeats(source: Source, [from, to]: Range, inView: string): { ra
 /** A file or a symbol: whole if it fits, else its outline and the parts that match the reader's words best. */
 export function viewSymbol(source: Source, { startLine, endLine }: ParsedSymbol, reader: Reader): View {
   const whole: Range = [startLine, Math.min(endLine, source.lines.length)];
-  const chunks = chunksOf(source).filter((chunk) => startLine <= chunk.startLine && chunk.startLine <= endLine);
+  const chunks = source.chunks.filter((chunk) => startLine <= chunk.endLine && chunk.startLine <= endLine);
   const lines = linesIn(source, whole);
   if (chunks.length < 3 || firstLines(lines, reader.budget - FRAME_TOKENS).length === lines.length) {
     return viewLines(source, whole, reader);

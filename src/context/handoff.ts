@@ -7,7 +7,7 @@ const TOKENS = { fact: 70, call: 36, outcome: 40, next: 40, goal: 40, titles: 12
 const MOST_FACTS = 6;
 /** A sentence that only announces a step is told better by that step's result. */
 const INTENTION =
-  /^(now,? |next,? |first,? |so |ok(ay)?,? |good[.,!] )*(let me|let's|i('ll| will| need to| should| want to| can now))\b/i;
+  /^(now,? |next,? |first,? |so |ok(ay)?,? |good[.,!] )*(let me|let's|i('ll| will| need| should| want to| can now))\b/i;
 const RESTATES_TASK = /^the (user|task|issue description) /i;
 const CONCLUSION =
   /\b(because|cause[sd]?|the (issue|problem|bug|fix) is|should|instead|pre-existing|unrelated|confirm\w*|found|so that|must)\b/gi;
@@ -68,16 +68,12 @@ function tellingness(text: string): number {
 }
 
 /** A call and how it came out. Of a command that is its end, which is where programs say so. */
-function triedLine({ verb, argument, text, isError }: EntryOf<"result">): string {
+function triedLine({ verb, argument, text, isError, passages = [] }: EntryOf<"result">): string {
   const call = oneLine(`${verb === "open" ? "read" : verb} ${argument.replace(/^cd \S+ && /, "")}`, TOKENS.call);
-  const lines = text.split("\n").filter((line) => /[\p{L}\p{N}]/u.test(line) && !line.startsWith("[Shortened"));
-  const isCode = lines[0]?.startsWith("## ") ?? false;
+  const lines = text.split("\n").filter((line) => /[\p{L}\p{N}]/u.test(line) && !/^\s*\[(Shortened|…)/.test(line));
   if (verb === "open" && !isError) return call;
-  if (isCode)
-    return `${call} → ${someOf(
-      lines.flatMap((line) => /^## (.*)/.exec(line)?.[1] ?? []),
-      2,
-    )}`;
+  const files = new Set(passages.flatMap(({ path, by }) => (by === "frame" || by === "edit" ? [] : path)));
+  if (files.size > 0) return `${call} → lines of ${someOf([...files], 3)}`;
   const ending = isError || LOOKS.includes(verb) ? lines : fitting(lines.slice(-3).reverse(), TOKENS.outcome).reverse();
   return `${call} → ${oneLine((ending.length > 0 ? ending : lines.slice(-1)).join(" | "), TOKENS.outcome)}`;
 }

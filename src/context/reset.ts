@@ -1,3 +1,4 @@
+import { isCallable } from "../graph/calls.js";
 import type { Graph } from "../graph/graph.js";
 import { findSymbols } from "../graph/lookup.js";
 import type { CodeSymbol, Span } from "../graph/symbol.js";
@@ -17,7 +18,7 @@ import {
 import { estimateTokens } from "../model/estimate.js";
 import type { Model } from "../model/model.js";
 import { recordingRanking } from "../search/rankings.js";
-import { search } from "../search/search.js";
+import { type Ranked, search } from "../search/search.js";
 import type { Failure, Trace } from "../verify/report.js";
 import { readText } from "../workspace/files.js";
 import { fingerprint } from "../workspace/fingerprint.js";
@@ -90,6 +91,7 @@ const MOST_RANKED = 30;
 const MOST_SUSPECTS = 8;
 /** Code that is this much less likely than the best is not worth reading unasked. */
 const LEAST_CHANCE = 0.05;
+const DEFINITIONS = { users: 4, lines: 16, share: 0.3 };
 const PLAN_ITEM_TOKENS = 40;
 
 /** Starts an episode with no model call. What changes least comes first, so that the server's cache holds for it. */
@@ -107,7 +109,11 @@ export async function resetEntry(
   const stepText = paragraphs(...step.map(textOf));
   const isCarried =
     reason !== "step" && reply && tokensOf(reply) <= budget("reply") && estimateTokens(stepText) <= budget("results");
-  const results = clip(stepText, budget("results"));
+  // An edit that is only told of leaves its code to the working set, which shows it once and whole.
+  const told = step.map((entry) =>
+    textOf(entry.type === "result" ? { ...entry, text: entry.gist ?? entry.text } : entry),
+  );
+  const results = isCarried ? stepText : clip(paragraphs(...told), budget("results"));
   const code = await codeFor(now, {
     failures,
     inView: results,
@@ -145,7 +151,7 @@ export async function resetEntry(
     history: history && `Your earlier steps were cleared to make room. ${history}`,
     plan: showPlan(log, budget("plan")),
     failure: failures.every(({ test }) => results.includes(test)) ? "" : failure,
-    results: !isCarried && results && (reply ? `Your last step:\n${results}` : results),
+    results: !isCarried && results && (reply ? `The last of those steps:\n${results}` : results),
   };
   return {
     type: "reset",
@@ -228,7 +234,16 @@ async function codeFor(now: Situation, { failures, isFirst, ...wishes }: Needs):
   if (now.search.rank) return packed(await packContext(graph, query, wishes.budget, options));
 
   const ranked = await search(graph, query, { ...options, top: MOST_RANKED });
-  const likely = ranked.filter(({ score }) => score >= LEAST_CHANCE * (ranked[0]?.score ?? 0));
+  const named = new Set(task.match(/(?<=`)[\w.]+(?=`|\()/g)?.map((name) => name.replace(/^.*\./, "")));
+  const least = LEAST_CHANCE * (ranked[0]?.score ?? 0);
+  const best = ranked.flatMap((one) =>
+    named.has(one.name.replace(/^.*\./, ""))
+      ? { ...one, score: Math.max(one.score, 2 * least) }
+      : one.score >= least
+        ? one
+        : [],
+  );
+  const likely = withDefinitions(graph, best);
   const mentioned = now.mentions
     .flatMap((name) => findSymbols(graph, name).slice(-1))
     .map((symbol) => ({ ...symbol, score: 1 }));
@@ -242,6 +257,25 @@ async function codeFor(now: Situation, { failures, isFirst, ...wishes }: Needs):
     ? await workingSet(graph.tree, conversation, { ...wishes, suspects })
     : await packed(packRanked(graph, query, likely, wishes.budget, now.search.weighLines?.(graph, query)));
   return { ...code, suspects };
+}
+
+/** The symbols, and then the short types and constants that the best of them use, without which they cannot be changed. */
+function withDefinitions(graph: Graph, ranked: readonly Ranked[]): Ranked[] {
+  const all = new Map(ranked.map((symbol) => [symbol.id, symbol]));
+  for (const { id, score } of ranked.slice(0, DEFINITIONS.users)) {
+    const around = [
+      ...graph.edgesFrom(id).map((edge) => (edge.guessed ? undefined : edge.target)),
+      ...graph.edgesTo(id).map((edge) => (edge.kind === "contains" ? edge.source : undefined)),
+    ];
+    for (const symbol of around.flatMap((other) =>
+      other === undefined || all.has(other) ? [] : (graph.symbol(other) ?? []),
+    )) {
+      const isShort = symbol.endLine - symbol.startLine < DEFINITIONS.lines;
+      if (isShort && !isCallable(symbol) && symbol.kind !== "module")
+        all.set(symbol.id, { ...symbol, score: score * DEFINITIONS.share });
+    }
+  }
+  return [...all.values()];
 }
 
 async function sightOfSpans({ tree }: Graph, spans: readonly Span[], by: Passage["by"]): Promise<Required<Sight>> {

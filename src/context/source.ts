@@ -15,6 +15,8 @@ export interface Source {
   lines: string[];
   /** The module first, then the rest in source order. */
   symbols: ParsedSymbol[];
+  /** The file cut at the start of every symbol, or of the comment above it. Each line lies in one chunk, which has its symbol's name. */
+  chunks: ParsedSymbol[];
 }
 
 /** Lines count from 1, both ends included. */
@@ -22,6 +24,7 @@ export type Range = readonly [from: number, to: number];
 
 /** The most that the index parses. */
 const MOST_PARSED_CHARACTERS = 2 ** 20;
+const COMMENT = /^\s*(\/\/|#[ :]|\/?\*|-- )/;
 const MOST_REMEMBERED = 64;
 const parsed = new Map<string, Source>();
 
@@ -46,13 +49,18 @@ async function parse(path: string, text: string, hash: string): Promise<Source> 
     .split(/\r?\n/);
   const whole: ParsedSymbol = { path, name: path, kind: "module", signature: "", startLine: 1, endLine: lines.length };
   const parts = text.length <= MOST_PARSED_CHARACTERS ? (await parseSymbols(path, text)).slice(1) : [];
-  return { path, hash, lines, symbols: [whole, ...parts] };
+  const symbols = [whole, ...parts];
+  return { path, hash, lines, symbols, chunks: chunksOf(symbols, lines) };
 }
 
-/** The file cut at the start of every symbol, so that each line lies in one chunk. A chunk has its symbol's name. */
-export function chunksOf({ symbols, lines }: Source): ParsedSymbol[] {
+function chunksOf(symbols: ParsedSymbol[], lines: string[]): ParsedSymbol[] {
+  const starts = symbols.map(({ startLine }, at) => {
+    let start = startLine;
+    while (start - 1 > (symbols[at - 1]?.startLine ?? start) && COMMENT.test(lines[start - 2] ?? "")) start--;
+    return start;
+  });
   return symbols
-    .map((symbol, at) => ({ ...symbol, endLine: (symbols[at + 1]?.startLine ?? lines.length + 1) - 1 }))
+    .map((symbol, at) => ({ ...symbol, startLine: starts[at] ?? 1, endLine: (starts[at + 1] ?? lines.length + 1) - 1 }))
     .filter(({ startLine, endLine }) => startLine <= endLine);
 }
 
@@ -62,7 +70,7 @@ export function symbolAt({ symbols }: Source, line: number): ParsedSymbol | unde
 }
 
 export function passagesOf(source: Source, ranges: readonly Range[], by: Passage["by"]): Passage[] {
-  const chunks = chunksOf(source);
+  const chunks = source.chunks;
   return ranges.flatMap(([from, to]) =>
     chunks.flatMap(({ name: symbol, startLine, endLine }) => {
       const [line, last] = [Math.max(from, startLine), Math.min(to, endLine)];
@@ -88,7 +96,7 @@ export function joinSights(sights: readonly Sight[]): Required<Sight> {
 /** Where a passage is now; undefined if its symbol has gone. Of namesakes it takes the nearest. */
 export function locate(source: Source, { symbol, offset, count, line }: Passage): Range | undefined {
   const distance = ({ startLine }: Span) => Math.abs(startLine + offset - line);
-  const [home] = source.symbols.filter(({ name }) => name === symbol).sort((a, b) => distance(a) - distance(b));
+  const [home] = source.chunks.filter(({ name }) => name === symbol).sort((a, b) => distance(a) - distance(b));
   const from = home && home.startLine + offset;
   return from && from <= source.lines.length ? [from, Math.min(source.lines.length, from + count - 1)] : undefined;
 }

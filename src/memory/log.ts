@@ -58,6 +58,8 @@ export const entrySchema = z.discriminatedUnion("type", [
     argument: z.string(),
     /** As the model is shown it. */
     text: z.string(),
+    /** The same without the code that it shows, for a prompt that holds that code anyway. */
+    gist: z.string().optional(),
     isError: z.boolean().optional(),
     /** Of the call and its whole output. Two results with the same one say the same. */
     fingerprint: z.string(),

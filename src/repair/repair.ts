@@ -30,7 +30,9 @@ const LARGEST_LED_BILLIONS = 10;
 export function repairLeads(model: Model, { lead, route, resample }: Settings, hasGoal: boolean): boolean {
   if (route !== "auto" && route !== "fix") return false;
   if (resample || lead !== "auto") return resample || lead === "harness";
-  return hasGoal ? (model.parameters ?? 0) <= LARGEST_LED_BILLIONS : route === "fix" && isTiny(model);
+  // A model that calls tools and does not say its size is most likely a large one.
+  const billions = model.parameters ?? (model.supportsTools ? Infinity : 0);
+  return hasGoal ? billions <= LARGEST_LED_BILLIONS : route === "fix" && isTiny(model);
 }
 
 /** Searches for a small fix: ranks suspects, has the model propose edits to one, and keeps those that the tests favour. */

@@ -143,7 +143,7 @@ async function compose(
   return {
     messages,
     sections: measure({ instructions: REWRITE_INSTRUCTIONS, ...parts, replies, results: reason }),
-    replyTokens: { least, most: settings.thinking ? Infinity : 2 * least + 600 },
+    replyTokens: { least, most: 2 * least + 600 },
     temperature: turn.earlier === 0 ? TEMPERATURES.first : TEMPERATURES.again,
     seed: run.stepNumber() - 1,
     isComplete: (written) => proseAfterCode(written) > TRAILING_PROSE,

@@ -53,5 +53,5 @@ export async function applyProposal(
       ? [`These use a name or a signature that has changed: ${someOf(toUpdate, MOST_LISTED)}`]
       : []),
   ];
-  return { ...view, changed, text: paragraphs(view.text, news.join("\n")) };
+  return { ...view, changed, text: paragraphs(view.text, news.join("\n")), gist: ["Done.", ...news].join("\n") };
 }

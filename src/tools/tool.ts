@@ -30,7 +30,7 @@ export interface ToolHost extends Situation, Finder {
 export type ToolContext = ToolHost & { reader: OutputReader };
 
 export interface Output
-  extends Pick<EntryOf<"result">, "text" | "changed" | "failures" | "plan" | "skill" | "passages" | "hashes"> {
+  extends Pick<EntryOf<"result">, "text" | "gist" | "changed" | "failures" | "plan" | "skill" | "passages" | "hashes"> {
   learned?: NewEntry[];
   /** The output before it was fitted to the window, where that differs. */
   whole?: string;

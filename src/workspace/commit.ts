@@ -1,11 +1,11 @@
 import { spawn, spawnSync } from "node:child_process";
 import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { devNull, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { KeyholeError } from "../errors.js";
 import { childEnvironment, redact } from "../secrets.js";
-import { askGit } from "./git.js";
+import { askGit, pathOutside } from "./git.js";
 import { changedHook } from "./git-hooks.js";
 import { merge } from "./merge.js";
 import type { Tree } from "./tree.js";
@@ -115,7 +115,8 @@ async function runCommit(tree: Tree, scratch: string, variables: NodeJS.ProcessE
   const args = ["-c", "core.fsmonitor=false", "commit", "--quiet", "--cleanup=whitespace", `--file=${messageFile}`];
   const child = spawn("git", args, {
     cwd: tree.root,
-    env: childEnvironment(variables),
+    // Hooks may need the tools of a virtual environment, but git itself must not be taken from there.
+    env: childEnvironment({ ...variables, PATH: [pathOutside(tree.root), process.env.PATH].join(delimiter) }),
     stdio: ["ignore", output, output],
     timeout: HOOK_MINUTES * 60_000,
     signal: options.signal,
@@ -129,7 +130,7 @@ async function runCommit(tree: Tree, scratch: string, variables: NodeJS.ProcessE
 }
 
 function gitIn(tree: Tree, variables: NodeJS.ProcessEnv = {}): Git {
-  const env = childEnvironment(variables);
+  const env = childEnvironment({ ...variables, PATH: pathOutside(tree.root) });
   return (args, input) => {
     const { status, stdout, stderr, error } = spawnSync("git", [...INERT, ...args], {
       cwd: tree.root,

@@ -2,7 +2,9 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { childEnvironment } from "../secrets.js";
 import { readText } from "./files.js";
+import { pathOutside } from "./git.js";
 import type { Tree } from "./tree.js";
 
 /** A package's name: no part of it can lead out of the folder that it is looked for in. */
@@ -54,15 +56,16 @@ function pythonPlaces({ root }: Tree, name: string): string[] {
     .flatMap((folder) => [join(folder, "Lib"), ...foldersIn(join(folder, "lib"))])
     .map((folder) => join(folder, "site-packages"));
   const module = name.replaceAll("-", "_");
-  return [...own, ...pythonPath()].flatMap((folder) => [join(folder, module), join(folder, `${module}.py`)]);
+  return [...own, ...pythonPath(root)].flatMap((folder) => [join(folder, module), join(folder, `${module}.py`)]);
 }
 
 let knownPythonPath: string[] | undefined;
 
 /** It is asked outside the tree, so that none of the tree's code runs. */
-function pythonPath(): string[] {
+function pythonPath(root: string): string[] {
+  const options = { cwd: tmpdir(), env: childEnvironment({ PATH: pathOutside(root), PYTHONSAFEPATH: "1" }) };
   knownPythonPath ??= ["python", "python3"]
-    .map((python) => spawnSync(python, ["-c", "import sys; print(*sys.path, sep='\\n')"], { cwd: tmpdir() }))
+    .map((python) => spawnSync(python, ["-c", "import sys; print(*sys.path, sep='\\n')"], options))
     .flatMap(({ stdout }) => stdout?.toString().split(/\r?\n/).filter(Boolean) ?? []);
   return knownPythonPath;
 }

@@ -44,9 +44,14 @@ export function outputOf(cwd: string, args: string[], input = ""): Buffer | unde
   return status === 0 ? stdout : undefined;
 }
 
-/** A virtual environment puts a folder of the tree on the path, and a confined command could leave a `git` in that. */
+/** For a program that runs unconfined. A virtual environment puts a folder of the tree on the path, where a confined command could plant one. */
+export function pathOutside(root: string): string | undefined {
+  return process.env.PATH?.split(delimiter)
+    .filter((path) => isAbsolute(path) && !path.startsWith(root + sep))
+    .join(delimiter);
+}
+
 export function gitEnvironment(root: string): NodeJS.ProcessEnv {
-  const folders = process.env.PATH?.split(delimiter).filter((path) => isAbsolute(path) && !path.startsWith(root + sep));
   const inert = { GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0" };
-  return childEnvironment({ ...inert, PATH: folders?.join(delimiter) });
+  return childEnvironment({ ...inert, PATH: pathOutside(root) });
 }

@@ -27,13 +27,14 @@ export interface OutputReader extends Reader {
 /** Shorter output is shown exactly as it was printed. */
 const SHORT_CHARACTERS = 400;
 /** Of the budget. Whoever prints source wants to read it; of a log, the ends usually say enough. */
-const SHARES = { log: 0.25, matches: 0.25, tests: 0.28, code: 0.45 };
+const SHARES = { log: 0.25, matches: 0.25, tests: 0.28, code: 0.45, source: 1 };
 /** In a small window a result still needs this much to be of any use. */
 const LEAST_TOKENS = 420;
 
 const roomFor = (kind: keyof typeof SHARES, { budget }: Reader) =>
   Math.max(budget * SHARES[kind], Math.min(budget, LEAST_TOKENS));
 
+const MOSTLY = 0.6;
 const MOST_FILES = 8;
 const MOST_LINES_READ = 4000;
 const PATH = /[\w@./\\-]*[\w-]\.[A-Za-z]\w{0,7}\b/g;
@@ -116,6 +117,15 @@ async function asLog(lines: string[], sample: string[], sources: Source[], reade
     .map((source) => ({ source, ranges: printedRanges(source, sample) }))
     .filter(({ ranges }) => ranges.length > 0);
   const isCode = !isTests && printed.length > 0;
+  const printedLines = printed.flatMap(({ ranges }) => ranges).reduce((sum, [from, to]) => sum + to - from + 1, 0);
+  // Several files that were printed to be read get the room that reading them would have had.
+  const kind = isCode
+    ? printedLines > MOSTLY * lines.length && !/^@@ /m.test(sample.join("\n"))
+      ? "source"
+      : "code"
+    : isTests
+      ? "tests"
+      : "log";
   const telling = isCode
     ? lines
     : (showListing(lines) ??
@@ -126,7 +136,7 @@ async function asLog(lines: string[], sample: string[], sources: Source[], reade
     reader.inView ?? "",
     (line) => isSummary(line) || /^(OK|FAIL|ERROR|E )|^\S*(Error|Exception)\b/.test(line),
   );
-  const shown = bothEnds(fresh, roomFor(isCode ? "code" : isTests ? "tests" : "log", reader), isTests ? 0.45 : 0.6);
+  const shown = bothEnds(fresh, roomFor(kind, reader), isTests ? 0.45 : 0.6);
 
   const frames = framesIn(sample).map(({ path, line }) => ({ path: pathInTree(reader.tree, path), line }));
   const crashed = await sourcesNamed(frames.flatMap(({ path }) => path ?? []).reverse(), reader);

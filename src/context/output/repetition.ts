@@ -1,5 +1,5 @@
 /** Fewer lines are not worth a mark in their place. */
-const LEAST_RUN = 4;
+const LEAST_RUN = 7;
 const LEAST_ALIKE = 6;
 
 /** Cuts a list into runs of neighbours with the same key. */
