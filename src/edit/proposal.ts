@@ -52,7 +52,8 @@ export type Proposal =
       ok: true;
       changes: FileChange[];
       notes: string[];
-      doubts: Doubt[] /** After a rename, the lines that still hold the old name. */;
+      doubts: Doubt[];
+      /** After a rename, the lines that still hold the old name. */
       leftovers?: Place[];
     }
   | { ok: false; reason: RefusalReason; error: string };

@@ -31,7 +31,7 @@ export async function applyProposal(
   { overwrites = false } = {},
 ): Promise<Output> {
   if (!proposal.ok) throw new KeyholeError("refused", proposal.error);
-  const { changes, notes, doubts } = proposal;
+  const { changes, notes, doubts, leftovers = [] } = proposal;
   const files = await Promise.all(changes.map(changedFile));
   const seen = hashesSeen(context.conversation);
   const stale = overwrites && files.find(({ path, before }) => before && seen[path] && seen[path] !== before.hash);
@@ -45,13 +45,16 @@ export async function applyProposal(
   await context.write(changes);
   const errors = await context.gate.diagnose(changes);
   const view = viewChange(files);
+  const listed = (title: string, items: string[]) =>
+    items.length > 0 ? `${title}\n${someOf(items, MOST_LISTED)}` : [];
   const news = [
-    ...notes,
-    ...doubts.map(describeDoubt),
-    ...(errors.length > 0 ? ["New type errors:", ...errors.slice(0, MOST_LISTED)] : []),
-    ...(toUpdate.length > 0
-      ? [`These use a name or a signature that has changed: ${someOf(toUpdate, MOST_LISTED)}`]
-      : []),
-  ];
+    [...notes, ...doubts.map(describeDoubt)],
+    listed("New type errors:", errors),
+    listed("These use a name or a signature that has changed:", toUpdate),
+    listed(
+      "The old name is still at:",
+      leftovers.map(({ path, line, text }) => `${path}:${line} \`${text}\``),
+    ),
+  ].flat();
   return { ...view, changed, text: paragraphs(view.text, news.join("\n")), gist: ["Done.", ...news].join("\n") };
 }

@@ -92,6 +92,17 @@ test("an edit's result names the callers that a new signature leaves behind", as
   expect((await edit("amount, rounding = 0")).results[0]).not.toContain("src/cart.js");
 });
 
+test("rename lists the places that still hold the old name", async () => {
+  const tree = makeShop({ "jobs.yml": "nightly: half\n" });
+  const run = await converse(
+    tree,
+    "Rename half",
+    [calling(["rename", { from: "half", to: "halve" }])],
+    ["--max-steps", "1"],
+  );
+  expect(run.results[0]).toMatch(/The old name is still at:\n.*jobs.yml:1 `nightly: half`/);
+});
+
 test("a script in /tmp can be written, edited, read and run, and is no change to the tree", async () => {
   const path = `/tmp/keyhole-test-${process.pid}.js`;
   const calls = [

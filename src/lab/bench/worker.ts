@@ -1,7 +1,9 @@
 // The process of one run. It takes a `Job`, and any later message interrupts it.
+
 import { startRun } from "../../agent/run.js";
 import { KeyholeError, messageOf } from "../../errors.js";
 import { redact } from "../../secrets.js";
+import { openTree } from "../../workspace/tree.js";
 import type { Job, News } from "./child.js";
 
 const controller = new AbortController();
@@ -13,7 +15,7 @@ for (const name of ["SIGINT", "SIGTERM", "SIGHUP", "disconnect"]) process.on(nam
 process.once("message", async ({ root, task, ...options }: Job) => {
   process.on("message", interrupt);
   try {
-    const report = await startRun({ root }, task, {
+    const report = await startRun(openTree(root), task, {
       ...options,
       signal: controller.signal,
       confirm: async () => true,
