@@ -34,15 +34,15 @@ describe("--without", () => {
       flags,
     );
     expect(requests[0].messages[0].content).not.toMatch(/^(callers|callees|ask) /m);
-    expect(prompts[1]).toMatch(/callers is turned off.*ask is turned off/s);
+    expect(prompts[1]).toMatch(/callers is not available.*ask is not available/s);
   });
 
   test("coverage traces no test", async () => {
     const linesRun = async (...flags) => {
       const tree = makeShop();
       const { runId } = await fix(tree, [], "--max-steps", "1", ...flags);
-      const { result } = eventsOf(tree, runId, "step").find(({ result }) => result.move === "rank");
-      return result.suspects.flatMap(({ ran }) => ran);
+      const { result } = eventsOf(tree, runId, "step").find(({ result }) => result.step?.move === "rank");
+      return result.step.suspects.flatMap(({ ran }) => ran);
     };
     expect(await linesRun()).not.toEqual([]);
     expect(await linesRun("--without", "coverage")).toEqual([]);
@@ -63,10 +63,10 @@ describe("--without", () => {
     expect((await fix(makeShop(), [CRASH, RIGHT])).prompts[1]).toContain("Cannot read properties");
     const blind = await fix(makeShop(), [CRASH, RIGHT], "--without", "feedback", "--max-steps", "2");
     expect(blind.prompts[1]).not.toMatch(/Cannot read properties|taken back/);
-    const replies = ["open double", `edit double\n${CRASH}`, "open half"];
-    const { prompts } = await lead(makeShop(), TASK, replies, ["--without", "feedback", "--max-steps", "3"]);
-    expect(prompts[2]).toContain("Some tests fail.");
-    expect(prompts[2]).not.toContain("Cannot read properties");
+    const replies = ["open double", `edit double\n${CRASH}`, "test", "open half"];
+    const { prompts } = await lead(makeShop(), TASK, replies, ["--without", "feedback", "--max-steps", "4"]);
+    expect(prompts[3]).toContain("Some tests fail.");
+    expect(prompts[3]).not.toContain("Cannot read properties");
   });
 });
 
@@ -93,7 +93,7 @@ test("--max-tokens ends either lead, and holds again for a resumed run", async (
 test.each([
   [["--without", "graph,magic"], /--without is not valid.*"coverage"/],
   [["--resample", "--lead", "model"], /Leave out --lead model/],
-  [["--resample", "--route", "explain"], /cannot take the route explain/],
+  [["--resample", "--route", "explain"], /any --route but fix/],
   [["--max-tokens", "0"], /--max-tokens is not valid/],
 ])("%j is refused", async (flags, expected) => {
   const { exitCode, stderr } = await keyhole(makeShop(), ["run", TASK, "--yes", ...flags]);
