@@ -5,11 +5,20 @@ import { printedReports, readJunit } from "../xml/junit.js";
 import { goText } from "./go.js";
 import { jestText } from "./jest.js";
 import { libtestText } from "./libtest.js";
+import { nodeSpecText } from "./node-spec.js";
 import { pytestText } from "./pytest.js";
 import { tapText } from "./tap.js";
 import { unittestText } from "./unittest.js";
 
-const FORMATS: ((output: string) => Reading)[] = [pytestText, unittestText, tapText, goText, jestText, libtestText];
+const FORMATS: ((output: string) => Reading)[] = [
+  pytestText,
+  unittestText,
+  tapText,
+  nodeSpecText,
+  goText,
+  jestText,
+  libtestText,
+];
 
 /** Reads the output and the reports of a command whose runner is unknown. It may have run several, so every format is tried. */
 export function readOutput(output: string, reports: ReportFile[] = []): Reading {
