@@ -90,6 +90,9 @@ export function journalled<Result>(
 
 export const hasPendingEffects = ({ tree }: Memory) => existsSync(pendingFile(tree));
 
+/** Whether this process has a snapshot that nothing needs any more, once its run is over. */
+export const hasSpentSnapshot = (memory: Memory) => writers.has(memory) && !hasPendingEffects(memory);
+
 /** Puts on trial what the commands of a killed Keyhole did, for recovery to take back. Returns notices for the user. */
 export function recoverSideEffects(memory: Memory): string[] {
   const { tree, db } = memory;

@@ -1,6 +1,7 @@
-import { isLocked, type Memory, type Warn } from "./memory.js";
+import { dropSnapshot } from "../workspace/snapshot.js";
+import { isLocked, lockTree, type Memory, type Warn } from "./memory.js";
 import { needsRecovery } from "./recovery.js";
-import { hasPendingEffects, journalled } from "./side-effects.js";
+import { hasPendingEffects, hasSpentSnapshot, journalled } from "./side-effects.js";
 import { becomeWriter } from "./writer.js";
 
 export type TreeLock = ReturnType<typeof openLock>;
@@ -16,6 +17,17 @@ export function openLock(memory: Memory, warn: Warn) {
     release() {
       release?.();
       release = undefined;
+    },
+    /** At the end of the run. If another run has the tree by now, the snapshot is that one's. */
+    close() {
+      try {
+        if (hasSpentSnapshot(memory) && (release || !isLocked(memory.tree))) {
+          release ??= lockTree(memory.tree);
+          dropSnapshot(memory.tree);
+        }
+      } finally {
+        lock.release();
+      }
     },
     /** Puts right what a killed run has left, so that this one does not read it. A live run's trials are its own. */
     recover() {

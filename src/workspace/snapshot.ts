@@ -10,6 +10,7 @@ import {
   renameSync,
   rmSync,
   type Stats,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
@@ -62,6 +63,9 @@ const manifestFile = (tree: Tree) => stateFile(tree, "snapshot", "files.json");
 const copiesFolder = (tree: Tree) => join(stateFile(tree, "snapshot", "copies", "any"), "..");
 const hashOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex");
 
+const manifestStamps = new WeakMap<Snapshot, number | undefined>();
+const manifestStamp = (tree: Tree) => statSync(manifestFile(tree), { throwIfNoEntry: false })?.ctimeMs;
+
 const listings = new WeakMap<Tree, () => string[]>();
 
 /** The files that a snapshot covers. */
@@ -71,15 +75,15 @@ export function coveredFiles(tree: Tree): string[] {
   return listing();
 }
 
-/** Takes a snapshot, and stores it so that it outlasts a kill. `previous` saves work, and is no longer valid afterwards. */
-export function takeSnapshot(tree: Tree, previous?: Snapshot): Snapshot {
-  // Git may have dropped an object since an earlier run, so only the copies of that run are relied on.
-  const known = previous ?? new Map([...loadSnapshot(tree)].filter(([, file]) => !file.isInGit));
+/** Takes a snapshot, and stores it so that it outlasts a kill. `last` saves work, and is no longer valid afterwards. */
+export function takeSnapshot(tree: Tree, last?: Snapshot): Snapshot {
+  // Between two commands of a question the tree is not locked, and another run may have taken away its copies.
+  const previous = last && manifestStamps.get(last) === manifestStamp(tree) ? last : undefined;
   const startedAt = Date.now();
   const snapshot = new Map<string, Remembered>();
   const changed: [string, Stats][] = [];
   for (const path of coveredFiles(tree)) {
-    const [stats, old] = [statFile(tree, path), known.get(path)];
+    const [stats, old] = [statFile(tree, path), previous?.get(path)];
     if (stats && old && isUnchanged(old, stats)) snapshot.set(path, old);
     else if (stats) changed.push([path, stats]);
   }
@@ -111,9 +115,16 @@ export function takeSnapshot(tree: Tree, previous?: Snapshot): Snapshot {
     });
   }
   writeWhole(manifestFile(tree), JSON.stringify([...snapshot]));
+  manifestStamps.set(snapshot, manifestStamp(tree));
   const needed = new Set([...snapshot.values()].map(({ hash }) => hash));
   for (const name of readdirSync(copies)) if (!needed.has(name)) rmSync(join(copies, name), { force: true });
   return snapshot;
+}
+
+/** The copies are whole files, with any key that is written in them, so none is kept longer than a run needs it. */
+export function dropSnapshot(tree: Tree): void {
+  rmSync(manifestFile(tree), { force: true });
+  rmSync(copiesFolder(tree), { recursive: true, force: true });
 }
 
 /** The snapshot that was last taken; empty if it is missing or damaged. */
