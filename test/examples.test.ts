@@ -13,7 +13,7 @@ const prices = (tree, path = "src/prices.js") => readFileSync(join(tree.root, pa
 async function example(name: string, tree, ...args: string[]) {
   const file = fileURLToPath(new URL(`../examples/${name}.js`, import.meta.url));
   const env = environment(tree, { KEYHOLE_LEAD: "harness" });
-  return (await execa("node", [file, tree.root, TASK, ...args], { env, extendEnv: false })).stdout;
+  return (await execa(process.execPath, [file, tree.root, TASK, ...args], { env, extendEnv: false })).stdout;
 }
 
 test("the context example ranks and packs the code", async () => {

@@ -15,7 +15,7 @@ function runAndDie(tree, sql: string) {
   const program = `import { Database } from ${DATABASE};
     new Database(${JSON.stringify(MEMORY)}).exec(${JSON.stringify(sql)});
     process.kill(process.pid, "SIGKILL");`;
-  return execa("node", ["--input-type=module", "--eval", program], { cwd: tree.root, reject: false });
+  return execa(process.execPath, ["--input-type=module", "--eval", program], { cwd: tree.root, reject: false });
 }
 
 function filesLike(tree, pattern: RegExp) {

@@ -87,7 +87,8 @@ test("a killed run outlasts the viewer, and its fix stays once the user has comm
 });
 
 test("resume runs a stored command only for the user who made the run, or after trust", async () => {
-  const tree = makeShop();
+  // What a test run writes is taken back, unless it is ignored.
+  const tree = makeShop({ ".gitignore": "ran\n" });
   const flags = [...scripted([]), "--max-steps", "1"];
   await keyhole(tree, ["run", "Fix double", ...flags, "--test", "touch ran; node --test"]);
   const resume = async (options) => {

@@ -19,6 +19,8 @@ describe("a run", () => {
       "failing",
       "reachable",
       "suite",
+      // The gate takes nothing on trust, not even from `repair`.
+      "suite",
     ]);
     expect((await keyhole(tree, ["diff"])).diff).toContain("+  return amount * 2;");
     expect((await keyhole(tree, ["runs"])).runs).toMatchObject([{ runId: report.runId, status: "verified" }]);

@@ -12,7 +12,10 @@ const hasRun = (tree) => readdirSync(tree.root, { recursive: true }).some((path)
 
 test("a task, a file's name and a test's name stay text from the first test run to undo", async () => {
   const tree = makeShop({
-    [`${FILE}.test.js`]: nodeTests('import { double } from "./src/prices.js";', {
+    ".gitignore": "ran\n",
+    [`${FILE}.js`]: "export const odd = 1;\n",
+    // Node 24's own runner takes a leading dash for a flag, so the test is in a folder.
+    [`test/${FILE}.test.js`]: nodeTests('import { double } from "../src/prices.js";', {
       [ODD]: "assert.equal(double(1), 2)",
     }),
   });

@@ -71,7 +71,7 @@ describe("replace", () => {
           ["def three():", ""],
         ])
       ).error,
-    ).toMatch(/Edit 2 of 2.*\n1: def uno/s);
+    ).toMatch(/Edit 2 of 2.*\n1: def one/s);
     expect((await replace(TWO, [["return 1", "return 2"]])).error).toMatch(/2 times.*\n2: .*\n6: /);
     expect((await replace(TWO, [["", "x = 1\n"]])).reason).toBe("no-match");
     expect((await replace(TWO, [["one():", "one(:"]])).reason).toBe("syntax");

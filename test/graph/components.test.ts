@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { proposeRename } from "../../src/edit/restructure.js";
+import { proposeRename } from "../../src/edit/rename.js";
 import { requireSymbol } from "../../src/graph/lookup.js";
 import { parseSymbols, syntaxErrors } from "../../src/graph/parse.js";
 import { edgeLines, edgesIn, indexed } from "./support.js";

@@ -59,6 +59,8 @@ test.each([
 
 const places = [{ path: "a.py", startLine: 10, endLine: 20, label: "a.py::f" }];
 const edit = (line: number) => ({ type: "edit", patch: `--- a/a.py\n+++ b/a.py\n@@ -${line} +${line} @@\n-x\n+y\n` });
+const suspect = { ...places[0], name: "f", kind: "function", hash: "" };
+const candidate = { attempt: "rewrite", suspect, edit: { form: "reply", text: "", cutOff: false } };
 const step = (result) => ({ type: "step", result });
 
 test.each([
@@ -69,9 +71,9 @@ test.each([
   [
     "unusable reply",
     "failed",
-    [edit(40), step({ move: "try", outcome: "refused", candidate: { suspect: places[0] } })],
+    [edit(40), step({ type: "repair", step: { move: "try", outcome: "refused", reason: "", candidate } })],
   ],
-  ["unusable reply", "failed", [step({ move: "act", log: [] })]],
+  ["unusable reply", "failed", [step({ type: "reply", calls: [], slip: "Your reply was empty." })]],
 ])("a failure's cause is how far the run came: %s", (cause, status, events) => {
   expect(causeOf({ status, timedOut: status === "interrupted", events, places })).toBe(cause);
 });

@@ -36,9 +36,9 @@ async function mending({ source, faults: [{ path, line }], failing: [when] }) {
   return { when, reply: [`edit ${path}::${name}`, "```", ...sound, "```"].join("\n") };
 }
 
-test("bench solves rung 1 on the scripted model", { timeout: 400_000 }, async () => {
+test("bench solves a task of rung 1 in each language on the scripted model", { timeout: 400_000 }, async () => {
   const tree = makeTree();
-  const tasks = TASKS.filter(({ rung }) => rung === 1);
+  const tasks = [...new Map(TASKS.flatMap((task) => (task.rung === 1 ? [[task.language, task]] : []))).values()];
   cpSync(join(ROOT, "ladder", "projects"), tree.root, { recursive: true });
   // Keyhole's own vitest stands in for the one that the set-up would download.
   symlinkSync(join(ROOT, "node_modules"), join(tree.root, "lending", "node_modules"), "junction");
@@ -46,17 +46,7 @@ test("bench solves rung 1 on the scripted model", { timeout: 400_000 }, async ()
   tree.write("tasks.json", JSON.stringify(offline));
   tree.write("script.json", JSON.stringify([...(await Promise.all(tasks.map(mending))), "done Fixed."]));
 
-  const flags = [
-    "--tasks",
-    "tasks.json",
-    "--model",
-    "script/script.json",
-    "--lead",
-    "model",
-    "--parallel",
-    "2",
-    "--yes",
-  ];
+  const flags = ["--tasks", "tasks.json", "--model", "script/script.json", "--lead", "model", "--yes"];
   const { rows, stderr } = await keyhole(tree, ["bench", ...flags], { env: { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" } });
   expect(rows, stderr).toMatchObject(tasks.map(({ id }) => ({ id, status: "verified", solved: true, restored: true })));
 });

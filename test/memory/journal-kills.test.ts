@@ -48,7 +48,7 @@ it("recovers from a kill at each write of a change, a revert or an undo", async 
       return Object.fromEntries(names.map((name) => [name, tree.read(name === "d" ? "d/c" : name)]));
     };
     const options = { cwd: tree.root, env: { KILL_AFTER: `${calls}` }, reject: false };
-    const writer = await execa("node", ["--input-type=module", "--eval", WRITER], options);
+    const writer = await execa(process.execPath, ["--input-type=module", "--eval", WRITER], options);
     expect(writer.stderr).toBe("");
     if (writer.exitCode === 0) break;
 

@@ -102,7 +102,7 @@ describe("the hub", () => {
     mkdirSync(planLocal().runtime.folder, { recursive: true });
     const host = makeHost();
     await expect(open({}, host)).rejects.toThrow(/refused HuggingFaceTB\/SmolLM2-1.7B-Instruct \(HTTP 403\)/);
-    expect(host.notices().at(-1)).toMatch(/refused Qwen.*next best is HuggingFaceTB/);
+    expect(host.notices().at(-1)).toMatch(/refused unsloth\/Qwen.*next best is HuggingFaceTB/);
     expect(host.questions).toHaveLength(hub.requests.length);
   });
 });

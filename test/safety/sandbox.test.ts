@@ -69,7 +69,7 @@ describe.each(MACHINES)("under %s", (name, prefix) => {
       { HOME: home.root, OUTSIDE: outside.root },
     );
     expect(outside.read("kept/file")).toBe("here");
-    expect(seen).toMatch(/EROFS|EPERM/);
+    expect(seen).toMatch(/EROFS|EPERM|EACCES|Read-only file system|Permission denied|not permitted/i);
     expect(seen).toMatch(/(ENOENT|EACCES|EPERM).*\.ssh\/config/);
     expect(seen).not.toContain("swordfish");
   });

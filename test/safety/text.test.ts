@@ -25,6 +25,8 @@ test("an API key reaches its server's header, and no prompt, log or stored step"
     "model",
     "--max-steps",
     "2",
+    // The sandbox would hide the file from the test.
+    "--no-sandbox",
   ]);
 
   const sent = JSON.stringify(server.requests.map(({ body }) => body));

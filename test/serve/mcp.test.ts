@@ -26,7 +26,7 @@ export function checkOut() {
 async function connect(tree, env = {}) {
   const client = new Client({ name: "test", version: "1" });
   const args = [CLI, "mcp", "--repo", tree.root];
-  await client.connect(new StdioClientTransport({ command: "node", args, env: environment(tree, env) }));
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, env: environment(tree, env) }));
   onTestFinished(() => client.close());
   const call = async (name: string, input: object) => {
     const { content, isError = false } = await client.callTool({ name, arguments: input });
@@ -79,7 +79,7 @@ test("context and graph answer from the tree as it is now, also at once and whil
   expect(path).toMatch(/checkOut.*\n-> .*total\n-> .*double$/);
   expect(impact).toMatch(/Tests:\ntest\/prices.test.js\nCode.*\n.*total\n.*checkOut/);
   expect(outline).toMatch(/L5-7 .*half\(amount\)/);
-  expect(lines).toContain("total(amount) {\n  return double(amount);\n```");
+  expect(lines).toMatch(/total\(amount\) \{\n {2}return double\(amount\);$/);
 
   tree.write("src/cart.js", `${CART}\nexport function refund() {\n  return -total(1);\n}\n`);
   expect(await graph("open", "refund")).toContain("return -total(1);");
@@ -107,7 +107,7 @@ test("every reply fits its budget, and says so when that cuts it", async () => {
     for (const [name, input] of calls) {
       const { text } = await call(name, { ...input, budget });
       expect(count(text), text).toBeLessThanOrEqual(budget);
-      expect(text).toMatch(/Left out|too long to show|^…$/);
+      expect(text).toMatch(/Left out|For the rest|too long to show|^…$/);
     }
   }
   expect(await ask("graph", { action: "callers", symbol: "price.py::price" })).not.toContain("Left out");
@@ -143,7 +143,7 @@ test("bad arguments and closed files give a tool error that says what to do, and
   expect(await open("link.js")).toContain("does not lead to a file in the working tree");
   expect(await open(join(outside.root, "private.js"))).toContain("does not lead to a file in the working tree");
   expect(await ask("context", { task: "PASSWORD hunter2 hidden" })).not.toMatch(/hunter2|hidden/);
-  expect(await ask("graph", { action: "open", symbol: "twin.js::half" })).toContain("*".repeat(key.length));
+  expect(await ask("graph", { action: "open", symbol: "twin.js::half" })).toContain("[secret:SHOP_API_KEY]");
 
   expect(await refusal("graph", { action: "walk" })).toMatch(/action: .*"callers".*symbol: is required/);
   expect(await refusal("graph", { action: "path", symbol: "double" })).toContain("needs target");

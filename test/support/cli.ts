@@ -1,20 +1,23 @@
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
-/** Shut off from the settings of whoever runs the tests. */
+/** Shut off from the settings of whoever runs the tests. Reading extra certificates would slow each start of Node. */
 export function environment(tree, env = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(KEYHOLE_|FORCE_COLOR|VITEST)/.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(KEYHOLE_|FORCE_COLOR|VITEST|NODE_EXTRA_CA_CERTS)/.test(name),
+  );
   const own = { KEYHOLE_SERVERS: "", XDG_CONFIG_HOME: join(tree.root, ".keyhole", "config") };
-  return { ...Object.fromEntries(inherited), ...own, ...env };
+  const { KEYHOLE_TEST_PROJECT_BIN: bin, PATH } = process.env;
+  return { ...Object.fromEntries(inherited), ...own, ...(bin && { PATH: bin + delimiter + PATH }), ...env };
 }
 
 /** Starts the built command in a tree. */
-export function start(tree, args: string[], { input = "", env = {} } = {}) {
-  return execa("node", [CLI, ...args], {
-    cwd: tree.root,
+export function start(tree, args: string[], { input = "", env = {}, cwd = tree.root } = {}) {
+  return execa(process.execPath, [CLI, ...args], {
+    cwd,
     input,
     reject: false,
     extendEnv: false,
