@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 
 const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
 const ROWS = [
-  ["errors", "grant", "secrets"],
+  ["errors", "grant", "lists", "secrets"],
   ["workspace", "store", "settings"],
   ["graph", "model"],
   ["memory", "verify"],
@@ -21,7 +21,7 @@ const ROWS = [
 const layerOf = (file) => file.split(sep)[0].replace(/\.[jt]s$/, "");
 const rowOf = (layer) => ROWS.findIndex((row) => row.includes(layer));
 
-const files = readdirSync(SOURCE, { recursive: true }).filter((file) => file.endsWith(".ts"));
+const files = readdirSync(SOURCE, { recursive: true }).filter((file) => /(?<!\.d)\.ts$/.test(file));
 const importsOf = (file) =>
   [...readFileSync(join(SOURCE, file), "utf8").matchAll(/(?:from |import\()"(\.[^"]+)\.js"/g)].map(([, target]) =>
     relative(SOURCE, join(SOURCE, dirname(file), `${target}.ts`)),

@@ -1,5 +1,6 @@
 import { formatPatch } from "../edit/patch.js";
 import { KeyholeError } from "../errors.js";
+import { type Grant, isGranted } from "../grant.js";
 import { beginChange, type FileChange, revertChange } from "../memory/journal.js";
 import { alwaysAllow } from "../settings/grants.js";
 import { isWithin } from "../workspace/grep.js";
@@ -63,4 +64,11 @@ export async function opensSandbox(
   if (approval === "always") alwaysAllow(memory.tree.root, grant);
   sandbox.open(grant);
   return true;
+}
+
+/** With nobody to ask, naming an MCP server in the settings allows its tools as far as the run may change anything. */
+export async function allowsOutside(session: Session, grant: Grant, reason: string): Promise<boolean> {
+  if (isGranted(grant, session.sandbox.grant)) return true;
+  if (grant.tools && !session.host.approveAccess) return session.permit().then(() => true);
+  return opensSandbox(session, { reason, grant });
 }

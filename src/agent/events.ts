@@ -1,13 +1,10 @@
-import type { Sections } from "../memory/cost.js";
+import type { Prompt } from "../context/window.js";
+import type { Cost, Sections } from "../memory/cost.js";
 import type { EntryOf, Step } from "../memory/log.js";
-import type { Message, ModelEvent, ToolCall, ToolDefinition, Usage } from "../model/model.js";
+import type { ModelEvent, Reply } from "../model/model.js";
 import type { ProofEvent } from "../proof/gate.js";
 import type { Proof } from "../proof/records.js";
-
-export interface Location {
-  path: string;
-  line: number;
-}
+import type { Frame } from "../verify/report.js";
 
 /** A step that begins. docs/library.md lists the names. */
 export interface Move {
@@ -16,6 +13,8 @@ export interface Move {
   suspect?: string;
   /** The item of the plan that is at hand. */
   item?: string;
+  /** The call that is being performed, as an action line. */
+  call?: string;
 }
 
 /** Everything that a run tells the outside. */
@@ -34,27 +33,14 @@ export type RunEvent =
       pid: number;
     }
   | ({ type: "move"; step: number } & Move)
-  | {
-      type: "prompt";
-      messages: Message[];
-      tools?: ToolDefinition[];
-      tokens: number;
-      window: number;
-      sections: Sections;
-      subAgent?: string;
-    }
+  | ({ type: "prompt"; tokens: number; window: number; subAgent?: string } & Pick<
+      Prompt,
+      "messages" | "tools" | "sections"
+    >)
   | { type: "text"; text: string }
   | { type: "reasoning"; text: string }
-  | {
-      type: "reply";
-      text: string;
-      reasoning?: string;
-      calls?: ToolCall[];
-      finish: "stop" | "length";
-      usage: Usage;
-      subAgent?: string;
-    }
-  | { type: "action"; verb: string; argument: string; output: string; refused: boolean; locations: Location[] }
+  | ({ type: "reply"; subAgent?: string } & Reply)
+  | { type: "action"; verb: string; argument: string; output: string; refused: boolean; locations: Frame[] }
   | { type: "plan"; items: { text: string; done: boolean; current: boolean }[] }
   /** What the step in flight has put in the tree, on trial. */
   | { type: "edit"; patch: string }
@@ -71,7 +57,9 @@ export const PASSING_EVENTS = new Set<RunEvent["type"]>([
   "action",
 ]);
 
-export interface RunReport {
+type Counts = Pick<Cost, "modelCalls" | "promptTokens" | "cachedTokens" | "completionTokens" | "peakPromptTokens">;
+
+export interface RunReport extends Counts {
   runId: string;
   status: EntryOf<"verdict">["status"] | "interrupted";
   /** Which proof applied; `explain` if nothing changed. */
@@ -85,12 +73,7 @@ export interface RunReport {
   /** The limit that such a run has reached, if any. */
   limit?: "steps" | "tokens";
   steps: number;
-  modelCalls: number;
   resets: number;
-  promptTokens: number;
-  cachedTokens: number;
-  completionTokens: number;
-  peakPromptTokens: number;
   window: number;
   model: string;
   /** Candidate edits that `repair` applied and tested. */
@@ -108,7 +91,7 @@ export interface RunReport {
   error?: string;
 }
 
-/** Where a run's tokens went, and what they bought. docs/runs.md defines each figure. */
+/** Where a run's tokens went, and what they bought. docs/commands.md defines each figure. */
 export interface Telemetry {
   sections: Sections;
   /** Shares from 0 to 1, or null with no request to count. */

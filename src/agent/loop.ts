@@ -20,6 +20,7 @@ export async function loop(session: Session): Promise<EntryOf<"verdict">> {
     }
     const reason = reasonToStop(session);
     if (reason) return stop(session, reason);
+    for (const text of await session.takeMessages()) session.append({ type: "user", text });
     await nextReply(session);
   }
 }

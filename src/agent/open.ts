@@ -12,14 +12,17 @@ import { openGate } from "../proof/gate.js";
 import { baselineSchema } from "../proof/records.js";
 import { repair } from "../repair/repair.js";
 import { repairStepIn } from "../repair/steps.js";
+import { withMentions } from "../search/at-mentions.js";
+import { redact } from "../secrets.js";
 import { uses } from "../settings/schema.js";
 import { toolsFor } from "../tools/table.js";
+import { createMcpClients } from "../workspace/mcp.js";
 import { reviewPlan } from "./approvals.js";
-import { objectionTo, opensSandbox, shell, write } from "./changes.js";
+import { allowsOutside, objectionTo, opensSandbox, shell, write } from "./changes.js";
 import { consult } from "./consult.js";
 import { PASSING_EVENTS, type RunEvent } from "./events.js";
 import { commandHook } from "./hooks.js";
-import { GUIDANCE } from "./prompts.js";
+import { guidanceFor } from "./prompts.js";
 import type { Session, Setup } from "./session.js";
 import { callsLeft } from "./stall.js";
 import { askSubAgent } from "./sub-agent.js";
@@ -30,7 +33,7 @@ const MOVES: Record<string, string> = { result: "call", verdict: "judge" };
 /** Joins a run's log to its tree, its tools, its gate and its host. */
 export function openSession(record: RunRecord, setup: Setup): Session {
   const { memory, host, settings, bounds } = setup;
-  const { signal, askUser } = host;
+  const { signal, askUser, readUnsaved } = host;
   const { scope, file, mentions = [] } = bounds;
   const opened = openLog(memory, record, bounds.conversation);
   const { log, cost } = opened;
@@ -47,18 +50,8 @@ export function openSession(record: RunRecord, setup: Setup): Session {
     await graphs.refresh();
     if (uses(settings, "memory")) addLearnedLinks(graphs.graph, memory);
   };
-  const base = {
-    ...setup,
-    ...opened,
-    ...graphs,
-    runId: record.id,
-    scope,
-    file,
-    signal,
-    refresh,
-    emit,
-    task: () => taskOf(log),
-  };
+  const task = () => taskOf(log);
+  const base = { ...setup, ...opened, ...graphs, runId: record.id, scope, file, signal, refresh, emit, task };
   const gate = openGate({
     ...base,
     onDenial: (denial) => opensSandbox(session, denial),
@@ -66,10 +59,25 @@ export function openSession(record: RunRecord, setup: Setup): Session {
     store: (baseline) => session.append({ type: "baseline", baseline }),
   });
 
+  const ownClients = createMcpClients(memory.tree);
+  const servers = (host.mcp ?? ownClients).start(settings.mcpServers);
+  const spelt = async (message: string) =>
+    redact((await withMentions(memory.tree, message, { ...host, ...bounds })).text);
+
   let hasBegun = false;
   const session: Session = {
-    ...{ ...base, gate, askUser, mentions: file ? [file, ...mentions] : mentions, trace: gate.trace },
-    guidance: paragraphs(GUIDANCE[settings.route], scope && `Change only files in ${scope}/.`),
+    ...{
+      ...base,
+      gate,
+      askUser,
+      readUnsaved,
+      servers,
+      mentions: file ? [file, ...mentions] : mentions,
+      trace: gate.trace,
+    },
+    guidance: guidanceFor(setup),
+    takeMessages: () => Promise.all((host.takeMessages?.() ?? []).map(spelt)),
+    allows: (grant, reason) => allowsOutside(session, grant, reason),
     tools: toolsFor(settings, askUser !== undefined),
     hooks: () => [...settings.hooks.map((hook) => commandHook(session, hook)), ...(host.hooks ?? [])],
     limits: {
@@ -81,7 +89,7 @@ export function openSession(record: RunRecord, setup: Setup): Session {
     delegate: (question) => askSubAgent(session, question),
     reviewPlan: (items) => reviewPlan(host, items),
     repair: () => repairIn(session),
-    close: () => gate.close().finally(graphs.close),
+    close: () => gate.close().finally(graphs.close).finally(ownClients.close),
     begin(move) {
       hasBegun = true;
       emit({ type: "move", step: log.length, ...move });
@@ -89,11 +97,8 @@ export function openSession(record: RunRecord, setup: Setup): Session {
     append(entry, learned = []) {
       if (!hasBegun) session.begin({ move: MOVES[entry.type] ?? entry.type });
       hasBegun = false;
-      emit({
-        type: "step",
-        step: log.length,
-        ...opened.store(entry, uses(settings, "memory") && !setup.isDry ? learned : []),
-      });
+      const remembered = uses(settings, "memory") && !setup.isDry ? learned : [];
+      emit({ type: "step", step: log.length, ...opened.store(entry, remembered) });
     },
   };
   return session;

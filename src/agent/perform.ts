@@ -1,5 +1,7 @@
 import { clip } from "../context/clip.js";
-import { fitResult, readerFor, resultBudget } from "../context/results.js";
+import { headingOf } from "../context/prompt.js";
+import { fitResult, newRules, readerFor, resultBudget } from "../context/results.js";
+import { paragraphs } from "../context/wording.js";
 import { KeyholeError } from "../errors.js";
 import { type EntryOf, entriesOf, lastOf, planOf, since } from "../memory/log.js";
 import type { ToolCall } from "../model/model.js";
@@ -28,7 +30,6 @@ export async function performCalls(session: Session): Promise<void> {
     const others = waiting.findIndex(({ name }) => name !== "ask");
     const share = resultBudget(session, waiting.length);
     const batch = waiting.splice(0, Math.max(1, Math.min(slots, others < 0 ? waiting.length : others)));
-    session.begin({ move: "call" });
     const settled = await Promise.allSettled(batch.map((call) => perform(session, call, share)));
     for (const [at, one] of settled.entries()) {
       if (one.status === "rejected") throw one.reason;
@@ -44,7 +45,8 @@ async function perform(session: Session, call: ToolCall, budget: number): Promis
     const { tool, args } = resolveCall(call);
     const [verb, argument = ""] = tool.action(args);
     action = { verb, argument, body: String(args.body ?? args.content ?? args.code ?? "") };
-    if (!session.tools.includes(tool) && tool.name !== "ask_user")
+    session.begin({ move: "call", call: headingOf(action) });
+    if (!session.tools.includes(tool) && !["ask_user", "fetch"].includes(tool.name))
       throw new KeyholeError("refused", `${verb} is not available in this run.`);
     const refusal = await refusalByHooks(session, action);
     if (refusal) throw new KeyholeError("refused", refusal);
@@ -56,7 +58,7 @@ async function perform(session: Session, call: ToolCall, budget: number): Promis
     let told = whole;
     for (const hook of session.hooks()) told = (await hook.after?.(action, told)) ?? told;
     const text = told.startsWith(whole) ? redact(output.text) + told.slice(whole.length) : told;
-    return { ...action, ...output, text: fitResult(text, reader), whole: told };
+    return { ...action, ...output, text: paragraphs(fitResult(text, reader), newRules(session, output)), whole: told };
   } catch (error) {
     if (!(error instanceof KeyholeError) || error.kind === "model" || error instanceof NotPermitted) throw error;
     return { ...action, text: clip(error.message, budget), isError: true };
@@ -74,15 +76,9 @@ function record(session: Session, call: ToolCall, { body: _, whole, learned, ...
   session.meter.add({ actions: 1, usefulActions: isNew && !isError ? 1 : 0 });
   const locations = passages
     .filter((one, at) => one.by === "match" || one.path !== passages[at - 1]?.path)
-    .map(({ path, line }) => ({ path, line }));
-  session.emit({
-    type: "action",
-    verb,
-    argument,
-    output: text,
-    refused: isError,
-    locations: locations.slice(0, MOST_LOCATIONS),
-  });
+    .map(({ path, line }) => ({ path, line }))
+    .slice(0, MOST_LOCATIONS);
+  session.emit({ type: "action", verb, argument, output: text, refused: isError, locations });
   session.append(result, learned);
   const current = planOf(session.log).findIndex(({ done }) => !done);
   if (plan) session.emit({ type: "plan", items: plan.map((item, at) => ({ ...item, current: at === current })) });

@@ -3,7 +3,7 @@ import { paragraphs } from "../context/wording.js";
 import { cautiousTokens } from "../model/estimate.js";
 import type { Settings } from "../settings/schema.js";
 import { definitionsOf } from "../tools/table.js";
-import type { Session } from "./session.js";
+import type { Session, Setup } from "./session.js";
 
 const ROLE = "You are a coding agent at the root of the user's repository.";
 const NATIVE = "Use the tools. To finish or answer, reply with no call.";
@@ -30,7 +30,7 @@ export function fixedPrompt({ tools, model: { window, supportsTools }, settings:
 }
 
 /** What the user has said of the proof, by naming a route. */
-export const GUIDANCE: Record<Settings["route"], string> = {
+const GUIDANCE: Record<Settings["route"], string> = {
   auto: "",
   fix: "Find the bug and fix its cause. If no test shows it, add one that fails for that reason. Leave existing tests alone.",
   feature: "Build it, and add a test of it.",
@@ -38,6 +38,12 @@ export const GUIDANCE: Record<Settings["route"], string> = {
   tests: "Write tests that call the code and pass. Change only test files.",
   explain: "Nothing can be changed. Answer from the code, and cite each place as path::Name.",
 };
+
+export function guidanceFor({ settings, bounds: { scope }, memory: { tree } }: Setup): string {
+  const servers = Object.keys(settings.mcpServers).join(", ");
+  const place = scope ? `Change only files in ${scope}/.` : tree.here && `The user is working in ${tree.here}/.`;
+  return paragraphs(GUIDANCE[settings.route], place, servers && `\`mcp\` lists and calls the tools of: ${servers}.`);
+}
 
 export const HELPER_GUIDANCE = "Answer from the code, in three sentences at most, and cite each place as path::Name.";
 

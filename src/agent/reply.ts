@@ -59,18 +59,10 @@ async function reset(session: Session, fixed: FixedPrompt, reason: EntryOf<"rese
   session.append(await fittingReset(session, fixed, { reason, handoff, goal }), findings);
 }
 
-function entryOf(
-  { text, reasoning, calls, finish, malformed }: Reply,
-  readsLines: boolean,
-  log: Log,
-): EntryOf<"reply"> {
-  const said: EntryOf<"reply"> = {
-    type: "reply",
-    text,
-    reasoning: reasoning || undefined,
-    calls: [],
-    encoding: "native",
-  };
+function entryOf(reply: Reply, readsLines: boolean, log: Log): EntryOf<"reply"> {
+  const { text, calls, finish, malformed } = reply;
+  const reasoning = reply.reasoning || undefined;
+  const said: EntryOf<"reply"> = { type: "reply", text, reasoning, calls: [], encoding: "native" };
   if (finish === "length") return { ...said, slip: SLIPS.cutOff };
   const [first] = calls;
   if (first && calls.length === 1 && FINISHING.includes(first.name)) {
@@ -89,9 +81,8 @@ function actionsIn(text: string): Partial<EntryOf<"reply">> | undefined {
     const actions = readActions(text).calls.slice(0, MOST_CALLS);
     const calls = actions.flatMap(({ verb, argument, body }) => {
       const line = VERBS.get(verb);
-      return line
-        ? { id: newCallId(), name: line.tool.name, arguments: JSON.stringify(line.read(argument, body)) }
-        : [];
+      const args = JSON.stringify(line?.read(argument, body));
+      return line ? { id: newCallId(), name: line.tool.name, arguments: args } : [];
     });
     // A model that asks to read something and says done in one breath has not seen it yet.
     const done = actions.some(awaitsResult) ? undefined : actions.find(({ verb }) => verb === "done");

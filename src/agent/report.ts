@@ -2,7 +2,7 @@ import { type Cost, evaluatedTokens } from "../memory/cost.js";
 import { entriesOf, type Log, lastOf, planOf, since } from "../memory/log.js";
 import { baselineSchema, proofSchema } from "../proof/records.js";
 import { repairStepIn } from "../repair/steps.js";
-import type { RunReport, Telemetry } from "./events.js";
+import type { Telemetry } from "./events.js";
 
 /** All of a report that the log tells. */
 export function reportOf(log: Log, cost: Cost) {
@@ -42,24 +42,4 @@ export function telemetryOf(log: Log, cost: Cost): Telemetry {
     usefulActions,
     usefulActionsPer1000Tokens: ratio(1000 * usefulActions, evaluatedTokens(cost)),
   };
-}
-
-const MEANINGS: Record<RunReport["status"], string> = {
-  verified: "tests prove the change, and nothing else broke.",
-  answered: "nothing was changed.",
-  unverified: "changed, but nothing proves it. Read the diff.",
-  stopped: "the work so far is kept.",
-  failed: "the tree is as it was.",
-  interrupted: "finished steps are kept.",
-};
-
-/** A run's status in words. `goOn` is how the user goes on with one that is not finished. */
-export function meaningOf({ status, route, reason, patch, candidates }: RunReport, goOn: string): string {
-  if (status === "verified" && route === "refactor") return "the same tests pass, and no use was left behind.";
-  const isOpen = status === "stopped" || status === "interrupted";
-  if (isOpen && patch !== undefined) return "the work is not finished.";
-  const advice = isOpen
-    ? `${goOn} goes on.`
-    : status === "failed" && candidates > 0 && "`keyhole diff` shows the best attempt.";
-  return [MEANINGS[status], status !== "interrupted" && reason?.split("\n", 1)[0], advice].filter(Boolean).join(" ");
 }

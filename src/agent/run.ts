@@ -9,11 +9,12 @@ import { findRun } from "../memory/runs.js";
 import { openLock } from "../memory/tree-lock.js";
 import type { ModelSource } from "../model/model.js";
 import { openModel } from "../model/open.js";
+import { withMentions } from "../search/at-mentions.js";
 import { setUpSearch } from "../search/setup.js";
 import { redact } from "../secrets.js";
-import { loadSettings } from "../settings/load.js";
+import { settingsAfterAsking } from "../settings/noticed.js";
+import { checkOptions } from "../settings/options.js";
 import type { Settings } from "../settings/schema.js";
-import { distrustNotice, showSettings, trustSettings, untrustedSettings } from "../settings/trust.js";
 import { findSuite } from "../verify/suite.js";
 import { type Bounds, checkBounds, pathsOf } from "../workspace/bounds.js";
 import { requireCommittable } from "../workspace/commit.js";
@@ -46,22 +47,23 @@ export interface ResumeOptions extends RunOptions {
 }
 
 export async function startRun(tree: Tree, task: string, options: RunOptions): Promise<RunReport> {
-  if (task.trim() === "") throw new KeyholeError("input", "The task is empty. Say what should change.");
-  return withMemory(tree, noticeTo(options), (memory) =>
-    withSetup(memory, options, false, (setup) => drive(createSealedRun(memory, redact(task), setup), setup, [])),
-  );
+  checkOptions(task, options);
+  return withMemory(tree, noticeTo(options), async (memory) => {
+    const { text, mentions } = await withMentions(tree, task, options);
+    const host = { ...options, mentions: [...(options.mentions ?? []), ...mentions] };
+    return withSetup(memory, host, false, (setup) => drive(createSealedRun(memory, redact(text), setup), setup, []));
+  });
 }
 
-export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport> {
+export async function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport> {
+  checkOptions(options?.message || "continue", options);
+  const { text: message } = await withMentions(tree, options.message ?? "", options);
   return withMemory(tree, noticeTo(options), async (memory) => {
     // This ends a dry run that was killed, which must not go on as a real one.
     openLock(memory, noticeTo(options)).recover();
     const record = findRun(memory, options.runId, ({ kind }) => kind === "run");
-    if (
-      record.kind !== "run" ||
-      ["undone", "previewed"].includes(record.status) ||
-      (isDone(record.status) && options.message)
-    ) {
+    const isClosed = ["undone", "previewed"].includes(record.status) || (isDone(record.status) && message !== "");
+    if (record.kind !== "run" || isClosed) {
       throw new KeyholeError("input", `Run ${record.id} is ${record.status} and cannot go on. Start a new run.`);
     }
 
@@ -72,7 +74,7 @@ export function resumeRun(tree: Tree, options: ResumeOptions): Promise<RunReport
       // Tests that the run itself has written are no reason to start again.
       const hasOtherTests = setup.testCommand() !== test && Boolean(reused.settings.test);
       const news: LogEntry[] = [{ type: "resume", isAfresh: record.status === "failed" || hasOtherTests }];
-      if (options.message) news.push({ type: "user", text: redact(options.message) });
+      if (message) news.push({ type: "user", text: redact(message) });
       storeSetup(memory, record.id, setup);
       return drive(record, setup, news);
     });
@@ -87,7 +89,7 @@ async function withSetup(
   work: (setup: Setup) => Promise<RunReport>,
 ) {
   const { tree } = memory;
-  const settings = await trustedSettings(tree, host);
+  const settings = await settingsAfterAsking(tree.root, host.settings, noticeTo(host), host.approveSettings);
   const bounds = checkBounds(tree, host);
   checkSettings(settings);
   const branch = settings.commit && settings.route !== "explain" ? requireCommittable(tree) : "";
@@ -107,29 +109,17 @@ async function withSetup(
       const mustChange =
         settings.route === "auto" ? settings.lead === "harness" || settings.resample : settings.route !== "explain";
       if (mustChange) await permit();
-      model = await (host.model ?? openModel)(settings, {
-        confirm: host.confirm,
-        emit: (event) => host.onEvent?.(event),
-        signal: host.signal,
-      });
+      const { confirm, signal, onEvent: emit = () => {} } = host;
+      model = await (host.model ?? openModel)(settings, { confirm, signal, emit });
       requireUsableWindow(model.window, "model");
-      const found = await setUpSearch(tree, settings, noticeTo(host), host.signal);
+      const found = await setUpSearch(tree, settings, noticeTo(host), signal);
       const search = withoutMechanisms(underPolicy(found, policy), settings.without);
       return await work({ ...base, search, embedder: found.embedder, model, permit });
     } finally {
-      lock.release();
+      lock.close();
       await model?.close();
     }
   });
-}
-
-/** The settings for a run. Those of the tree that need trust are offered to the user, and left out without it. */
-async function trustedSettings({ root }: Tree, options: RunOptions): Promise<Settings> {
-  const untrusted = untrustedSettings(root);
-  const notice = distrustNotice(untrusted);
-  if (notice && (await options.approveSettings?.(showSettings(untrusted)))) trustSettings(root, untrusted);
-  else if (notice) noticeTo(options)(notice);
-  return loadSettings(root, options.settings);
 }
 
 function checkSettings(settings: Settings): void {

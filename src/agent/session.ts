@@ -5,6 +5,7 @@ import type { OpenLog } from "../memory/open-log.js";
 import type { TreeLock } from "../memory/tree-lock.js";
 import type { Action, Tool, ToolHost } from "../tools/tool.js";
 import type { Bounds } from "../workspace/bounds.js";
+import type { McpClients } from "../workspace/mcp.js";
 import type { Sandbox } from "../workspace/sandbox.js";
 import type { Move, RunEvent } from "./events.js";
 
@@ -44,6 +45,12 @@ export interface Host {
   reviewPlan?(items: string[]): Promise<string[] | undefined>;
   /** Puts the model's question to the user. Without it, the model is not offered `ask_user`. */
   askUser?(question: string): Promise<string | undefined>;
+  /** Asked before each request for what the user has said meanwhile, which then joins the task. */
+  takeMessages?(): string[];
+  /** The text of a file as an editor holds it, if that differs from what is saved. */
+  readUnsaved?(path: string): Promise<string | undefined>;
+  /** Connections that outlive the run. By default it makes its own. */
+  mcp?: McpClients;
   /** These run after the hooks in the settings. */
   hooks?: Hook[];
 }
@@ -66,8 +73,8 @@ export interface Setup extends Pick<ToolHost, "memory" | "settings" | "model" | 
 /** What the loop works with. What it learns goes into the log, never in here. */
 export interface Session extends Setup, ToolHost, Omit<OpenLog, "store" | "log" | "conversation"> {
   tools: readonly Tool[];
-  signal?: AbortSignal;
   hooks(): Hook[];
+  takeMessages(): Promise<string[]>;
   close(): Promise<void>;
   /** The run's counts may not pass these. */
   limits: { modelCalls: number; tokens: number };

@@ -1,6 +1,6 @@
 import { clip } from "../context/clip.js";
-import { someOf } from "../context/wording.js";
 import { KeyholeError } from "../errors.js";
+import { someOf } from "../lists.js";
 import { addCost, createMeter, evaluatedTokens, NO_COST } from "../memory/cost.js";
 import { entriesOf, type LogEntry } from "../memory/log.js";
 import { citationsIn } from "../search/citations.js";
@@ -36,6 +36,7 @@ export async function askSubAgent(parent: Session, question: string): Promise<st
     },
     cost: () => cost,
     limits: { modelCalls, tokens: (parent.limits.tokens - evaluatedTokens(parent.cost())) / helpers },
+    takeMessages: async () => [],
     begin() {},
     append(entry) {
       cost = addCost(cost, meter.take());

@@ -1,85 +1,42 @@
-import type { RunOptions } from "../agent/run.js";
-import type { Approval } from "../agent/session.js";
 import { KeyholeError } from "../errors.js";
 import { type Takes, whenIdle } from "./keyboard.js";
-import { colourPatch, endLine, err, plain, say, visible } from "./terminal.js";
+import type { Asker } from "./questions.js";
+import { colourPatch, endLine, err, say, visible } from "./terminal.js";
 
 const output = process.stderr;
 
 export const hasTerminal = () => process.stdin.isTTY === true && output.isTTY === true;
 
 /** Asks in the terminal. With none, and no `--yes`, it refuses rather than guess. */
-export function confirmer(yes: boolean | undefined): (question: string) => Promise<boolean> {
+export function confirmer(yes: boolean | undefined, asker = terminalAsker): (question: string) => Promise<boolean> {
   return async (question) => {
     if (yes) return true;
     if (!hasTerminal()) {
       throw new KeyholeError("input", `${question} There is no terminal to ask in; pass --yes to approve.`);
     }
-    const { confirm } = await prompts();
-    return answered(confirm({ message: visible(question), output }));
+    return asker.confirm(visible(question), true);
   };
 }
 
 /** Ctrl-C or Esc at a question, which takes those keys for itself. */
 export class Cancelled extends Error {}
 
-/** Stands around each question, to hand over the keyboard and to deal with a cancelled one. */
-export type Around = <Answer>(ask: () => Promise<Answer>) => Promise<Answer>;
+/** Asks below whatever has been printed. Cancelling a question interrupts the command. */
+export const terminalAsker: Asker = {
+  confirm: (message, initialValue) => ask(({ confirm }) => confirm({ message, initialValue, output })),
+  choose: (message, options) =>
+    ask(({ select }) => select({ message, options: options.map((value) => ({ value })), output })),
+  text: async (message, initialValue) => (await ask(({ text }) => text({ message, initialValue, output }))) ?? "",
+  note: async (title, text) => (await prompts()).note(text, title, { output }),
+  showPatch: (patch) => say(`\n${colourPatch(patch, err)}`),
+};
 
-export const interruptOnCancel: Around = (ask) =>
-  ask().catch((error) => {
+async function ask<Value>(prompt: (clack: Awaited<ReturnType<typeof prompts>>) => Promise<Value | symbol>) {
+  try {
+    return await answered(prompt(await prompts()));
+  } catch (error) {
     if (error instanceof Cancelled) process.emit("SIGINT");
     throw error;
-  });
-
-/** The questions of a run, asked in the terminal. */
-export function askInTerminal(around: Around): Partial<RunOptions> {
-  return {
-    approveTests: (question) => around(() => choose(question, "Always, with this command")),
-    approveCommand: (command) =>
-      around(() => choose(`The model wants to run \`${command}\`. Allow it?`, "Always, for this command", true)),
-    approveEdit({ patch }) {
-      say(`\n${colourPatch(patch, err)}`);
-      return around(() => choose("Make this edit?", "Always, in this tree", true));
-    },
-    approveAccess: (reason) => around(() => choose(`${reason} Open that?`, "Always, in this tree")),
-    askUser: (question) => around(async () => answered((await prompts()).text({ message: visible(question), output }))),
-    approveSettings: (settings) => around(() => approveSettings(settings)),
-    reviewPlan: (items) => around(() => reviewPlan(items)),
-  };
-}
-
-async function approveSettings(settings: string): Promise<boolean> {
-  const { note, confirm } = await prompts();
-  note(visible(settings), "These settings of the tree can run commands or reach a server", { output });
-  return answered(confirm({ message: "Trust these settings?", initialValue: false, output }));
-}
-
-async function choose(question: string, always: string, canAdvise = false): Promise<Approval> {
-  const { select, text } = await prompts();
-  const advise = "No, and tell the model why";
-  const options = ["Yes", always, "No", ...(canAdvise ? [advise] : [])].map((value) => ({ value }));
-  const choice = await answered(select({ message: visible(question), options, output }));
-  if (choice === advise) return { declined: (await answered(text({ message: "Why not?", output }))) ?? "" };
-  return choice === always ? "always" : choice === "Yes";
-}
-
-/** Shows a plan, and lets the user follow it, change it or refuse it. */
-async function reviewPlan(proposed: string[]): Promise<string[] | undefined> {
-  const { note, select, text } = await prompts();
-  const options = ["Follow it", "Change it", "Stop"].map((value) => ({ value }));
-  for (let items = proposed; ; ) {
-    note(plain(items.map((item, at) => `${at + 1}. ${item}`).join("\n")), "Plan", { output });
-    const choice = await answered(select({ message: "Follow this plan?", options, output }));
-    if (choice !== "Change it") return choice === "Follow it" ? items : undefined;
-
-    const changed: string[] = [];
-    for (let at = 0, last = ""; at <= items.length || last !== ""; at++) {
-      const message = at < items.length ? `Step ${at + 1} (empty to drop it)` : "Another step (empty to end)";
-      last = ((await answered(text({ message, initialValue: plain(items[at] ?? ""), output }))) ?? "").trim();
-      if (last) changed.push(last);
-    }
-    items = changed;
   }
 }
 

@@ -1,7 +1,6 @@
 import { requireUsableWindow } from "../context/window.js";
 import { KeyholeError, messageOf } from "../errors.js";
-import { findServers } from "../model/discovery.js";
-import { planLocal } from "../model/local/plan.js";
+import { type Offer, offeredModels } from "../model/offers.js";
 import { openModel } from "../model/open.js";
 import { saveSettings } from "../settings/file.js";
 import { settingsFiles } from "../settings/folders.js";
@@ -14,12 +13,6 @@ import { settingsOf } from "./settings.js";
 import { err, plain, say, status, visible } from "./terminal.js";
 
 const output = process.stderr;
-
-interface Offer {
-  model: string;
-  baseUrl?: string;
-  hint: string;
-}
 
 export interface Choices {
   model: string;
@@ -65,7 +58,7 @@ export async function setUp(
   return { ...choices, test, files };
 }
 
-export async function pickModel(settings: Settings, signal: AbortSignal): Promise<Omit<Offer, "hint">> {
+async function pickModel(settings: Settings, signal: AbortSignal): Promise<Omit<Offer, "hint">> {
   const found = await offers(settings, signal);
   const { select } = await prompts();
   const options = found.map((offer) => ({ value: offer, label: plain(offer.model), hint: plain(offer.hint) }));
@@ -73,19 +66,11 @@ export async function pickModel(settings: Settings, signal: AbortSignal): Promis
   return { model, baseUrl };
 }
 
-/** Best first: the servers' coding models, then the one that Keyhole can run itself, then the servers' others. */
 async function offers(settings: Settings, signal: AbortSignal): Promise<[Offer, ...Offer[]]> {
   status("Looking for model servers");
-  const servers = await findServers(settings, undefined, signal);
-  const served = servers.flatMap(({ kind, baseUrl, models }) =>
-    models.map(({ name, isForCode }) => ({ model: `${kind}/${name}`, baseUrl, hint: `at ${baseUrl}`, isForCode })),
-  );
-  if (served.length === 0) say(err.dim("No running server offers a model, so Keyhole can run one itself."));
-  const { source, toFetch } = planLocal();
-  const own = { model: `local/${source.name}`, hint: toFetch ? `in process; will fetch ${toFetch}` : "in process" };
-  const isApt = ({ isForCode }: { isForCode: boolean }) => settings.baseUrl !== undefined || isForCode;
-  const [best = own, ...rest] = [...served.filter(isApt), own, ...served.filter((offer) => !isApt(offer))];
-  return [best, ...rest];
+  const found = await offeredModels(settings, signal);
+  if (found.length === 1) say(err.dim("No running server offers a model, so Keyhole can run one itself."));
+  return found;
 }
 
 /** What a server has loaded. A model that runs in process is not fetched just to be asked. */

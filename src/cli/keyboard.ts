@@ -1,7 +1,6 @@
 import { emitKeypressEvents, type Key } from "node:readline";
 import { PassThrough, type Readable } from "node:stream";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { plain } from "./terminal.js";
 
 // A question can appear while the user is typing something else. What they typed is no answer to it.
 
@@ -14,31 +13,18 @@ type Listener = (text: string | undefined, key: Key) => void;
 /** What a question takes: arrows and Enter; those or one of y and n; any text. */
 export type Takes = "choice" | "yes-or-no" | "text";
 
-let typedAhead = "";
 let lastTypedAt = Number.NEGATIVE_INFINITY;
 
 /** Calls `listener` for each key, until what this returns is called. */
-export function listen(listener: Listener): () => void {
+function listen(listener: Listener): () => void {
   const { stdin } = process;
   emitKeypressEvents(stdin);
   stdin.setRawMode(true).on("keypress", listener).resume();
   return () => void stdin.off("keypress", listener).setRawMode(false).pause();
 }
 
-export function isCancel({ name, ctrl }: Key): boolean {
+function isCancel({ name, ctrl }: Key): boolean {
   return name === "escape" || (ctrl === true && name === "c");
-}
-
-/** Keeps a key for the chat's next message. */
-export function typeAhead(text: string | undefined, { name }: Key): void {
-  lastTypedAt = performance.now();
-  typedAhead = name === "backspace" ? typedAhead.slice(0, -1) : typedAhead + plain((text ?? "").replace(/\s/g, " "));
-}
-
-export function takeTypedAhead(): string {
-  const text = typedAhead;
-  typedAhead = "";
-  return text;
 }
 
 /**
@@ -51,7 +37,7 @@ export async function whenIdle<Answer>(takes: Takes, ask: (input: Readable) => P
   const stop = listen((text, key) => {
     if (state === "waiting" || state === "cancelled") {
       if (isCancel(key)) state = "cancelled";
-      else typeAhead(text, key);
+      else lastTypedAt = performance.now();
       return;
     }
     const isEnter = key.name === "return" || key.name === "enter";
@@ -60,7 +46,7 @@ export async function whenIdle<Answer>(takes: Takes, ask: (input: Readable) => P
     // A sentence that was begun just as the question appeared is none of its business, nor is the Enter that ends it.
     const isStray = takes !== "text" && !isShortcut && (isLetter || (isEnter && state === "in a sentence"));
     state = isStray && isLetter ? "in a sentence" : "asking";
-    if (isStray) typeAhead(text, key);
+    if (isStray) lastTypedAt = performance.now();
     else input.emit("keypress", text, key);
   });
   try {

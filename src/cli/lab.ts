@@ -12,7 +12,7 @@ import { openModel } from "../model/open.js";
 import { loadLearned } from "../search/learned.js";
 import { stateFile } from "../workspace/tree.js";
 import { type Call, EXIT } from "./command.js";
-import { confirmer, interruptOnCancel } from "./confirm.js";
+import { confirmer } from "./confirm.js";
 import { progressPrinter } from "./progress.js";
 import { settingsOf } from "./settings.js";
 import { counted, digits, err, jsonLine, plain, say, status, warn } from "./terminal.js";
@@ -45,7 +45,7 @@ export async function requireApproval({ flags }: Call<Pick<LabFlags, "tasks" | "
   const shown = [...commands.slice(0, MOST_COMMANDS_SHOWN), ...(more > 0 ? [`and ${more} more`] : [])];
   const question = `Let Keyhole fetch the code of ${counted(tasks.length, "task")} in ${flags.tasks}, and any model that it needs, and run their set-up and tests?`;
   const listed = shown.map((command) => `\n  ${command}`).join("") + (shown.length > 0 ? "\n" : "");
-  if (await interruptOnCancel(() => confirmer(flags.yes)(question + listed))) return;
+  if (await confirmer(flags.yes)(question + listed)) return;
   throw new KeyholeError("refused", "The tasks were not approved, and nothing was run.");
 }
 

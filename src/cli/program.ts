@@ -7,7 +7,7 @@ import { ablateFlags, benchFlags, count } from "./lab-flags.js";
 export interface Choice {
   load(): Promise<Handler>;
   args: (string | undefined)[];
-  flags: { repo?: string };
+  flags: { repo?: string; print?: boolean };
   /** What it prints is often pasted into a prompt, so secrets are masked. A patch has to stay exact. */
   quotesTree: boolean;
 }
@@ -94,6 +94,15 @@ const RUN = [
   flag("--commit", "commit the run's own changes"),
 ];
 
+const PRINT = [flag("-p, --print", "print the answer to one message, and leave")];
+const EXAMPLES = `Examples:
+  keyhole                               open a chat in this repository
+  keyhole "Where are retries limited?"  open it with a first message
+  keyhole run "test_parse_dates fails"  fix it, and prove the fix
+  git diff | keyhole -p "Review this"   print one answer
+  keyhole undo                          take the last change back
+`;
+
 const EVENTS = [flag("--events", "print each event as a line of JSON")];
 
 type NameIn<Usage> = Usage extends `${infer Name} ${string}` ? Name : Usage & string;
@@ -108,21 +117,23 @@ type Add = <Usage extends string>(
 
 function declareCommands(program: Command, addTo: (parent: Command) => Add): void {
   const add = addTo(program);
-  add("chat", "talk about the code and change it; the default command", FILES.chat, RUN).option(
-    "-c, --continue",
-    "go on with the latest conversation",
-  );
-  add("run [task]", "make a change and prove it with tests, or answer a question", FILES.run, TASK, RUN, EVENTS);
+  const goOn = () => [flag("-c, --continue", "go on with the latest conversation")];
+  program.commandsGroup("Work:");
+  add("chat [message]", "talk about the code and change it; the default", FILES.chat, goOn(), PRINT, RUN);
+  add("run [task]", "make a change and prove it, or answer a question", FILES.run, TASK, goOn(), RUN, EVENTS);
   add("resume [run]", "go on with a run that was interrupted", FILES.run, RUN, EVENTS).option(
     "--message <text>",
     "add this to the task",
   );
+
+  program.commandsGroup("Review:");
   add("runs", "list past runs", FILES.history);
   add("diff [run]", "show a run's changes, or its best attempt", FILES.history);
   add("undo [run]", "take a run's changes back", FILES.history);
   add("redo [run]", "put back what undo took out", FILES.history);
   add("view [run]", "watch runs in a browser", FILES.view).option("--port <n>", "the port (default: a free one)");
 
+  program.commandsGroup("Explore the code, with no model:");
   add("index", "bring the code graph up to date", FILES.index).alias("ingest");
   add("search [task]", "rank the code that a task concerns", FILES.search, TASK, TEST, MODEL)
     .option("--top <n>", "how many results", count, 10)
@@ -149,11 +160,33 @@ function declareCommands(program: Command, addTo: (parent: Command) => Add): voi
   );
   addToMemory("forget [ids...]", "remove entries", FILES.memory).option("--stale", "all whose code has changed");
 
+  program.commandsGroup("Set up:");
+  add("init", "choose a model, a window and a test command, and save them", FILES.init, MODEL, TEST);
+  add("trust [run]", "let this tree's keyhole.json, or a run, run commands and name servers", FILES.trust).option(
+    "--revoke",
+    'take that back, and forget every "always"',
+  );
+  add("doctor", "check the set-up", FILES.doctor, MODEL, TEST).option("--smoke-test", "also make one real model call");
+  add("demo", "fix a sample bug in a temporary folder", FILES.demo, MODEL).option(
+    "--scripted",
+    "replay a written reply, with no model",
+  );
+  add("schema", "print the JSON Schema of keyhole.json", FILES.schema);
+  add("completion", "print a shell's completion script", FILES.completion).addArgument(
+    new Argument("<shell>").choices(["bash", "zsh", "fish"]),
+  );
+  add("complete [words...]", "", FILES.completion);
+
+  program.commandsGroup("Work with other tools:");
+  add("acp", "be the agent of an editor, over ACP", FILES.acp, MODEL, TEST);
+  add("mcp", "serve context, the graph and memory to another agent", FILES.mcp);
   add("apply", "apply a model's reply from standard input", FILES.apply).option(
     "--target <symbol-or-path>",
     "what a bare code fence replaces",
   );
   add("verify", "run the tests and extract their failures", FILES.verify, TEST);
+
+  program.commandsGroup("Measure and train:");
   add("seed", "seed bugs in a copy of a tested tree, and write them as tasks", FILES.seed, TEST)
     .option("--count <n>", "how many bugs", count, 10)
     .option("--seed <n>", "another number gives other bugs", count, 1)
@@ -178,24 +211,6 @@ function declareCommands(program: Command, addTo: (parent: Command) => Add): voi
     .option("--seed <n>", "another number gives other bugs", count, 1)
     .option("--tasks <path>", "also on the tasks of this file or folder")
     .option("-y, --yes", "approve fetching those tasks and running their commands");
-  add("mcp", "serve context, the graph and memory to another agent, over MCP", FILES.mcp);
-  add("acp", "be the agent of an editor, over ACP", FILES.acp, MODEL, TEST);
-
-  add("init", "choose a model, a window and a test command, and save them", FILES.init, MODEL, TEST);
-  add("trust [run]", "let this tree's keyhole.json, or a run, run commands and name servers", FILES.trust).option(
-    "--revoke",
-    'take that back, and forget every "always"',
-  );
-  add("doctor", "check the set-up", FILES.doctor, MODEL, TEST).option("--smoke-test", "also make one real model call");
-  add("demo", "fix a sample bug in a temporary folder", FILES.demo, MODEL).option(
-    "--scripted",
-    "replay a written reply, with no model",
-  );
-  add("schema", "print the JSON Schema of keyhole.json", FILES.schema);
-  add("completion", "print a shell's completion script", FILES.completion).addArgument(
-    new Argument("<shell>").choices(["bash", "zsh", "fish"]),
-  );
-  add("complete [words...]", "", FILES.completion);
 }
 
 export function parseCommandLine(argv: string[]): Choice {
@@ -204,11 +219,22 @@ export function parseCommandLine(argv: string[]): Choice {
     choice = chosen;
   });
   const { operands, unknown } = program.parseOptions(argv);
-  const isChat = operands.length === 0 && !unknown.includes("--help") && !unknown.includes("-h");
-  program.parse(isChat ? ["chat", ...argv] : argv, { from: "user" });
+  const isChat =
+    (operands.length === 0 || isMessage(operands[0])) && !unknown.includes("--help") && !unknown.includes("-h");
+  const isBare = isChat || (unknown.some((word) => /^(-p|--print)$/.test(word)) && !isCommand(program, operands[0]));
+  program.parse(isBare ? ["chat", ...argv] : argv, { from: "user" });
+  const [message] = choice?.args ?? [];
+  if (isBare && message !== undefined && !isMessage(message) && !choice?.flags.print) {
+    program.error(`"${message}" is not taken for a message. Put a command before its flags.`);
+  }
   if (argv.includes("--events") && program.opts().json) program.error("Pass --events or --json, not both.");
   return choice ?? program.help({ error: true });
 }
+
+/** One plain word is more likely a misspelt command. */
+const isMessage = (word = "") => !/^[\w-]*$/.test(word);
+const isCommand = (program: Command, word = "") =>
+  program.commands.some((command) => [command.name(), ...command.aliases()].includes(word));
 
 export function buildProgram(choose: (choice: Choice) => void): Command {
   const { version, description } = createRequire(import.meta.url)("../../package.json");
@@ -218,7 +244,8 @@ export function buildProgram(choose: (choice: Choice) => void): Command {
     .option("--repo <dir>", "the working tree (default: the one around this folder)")
     .option("--json", "print one JSON object")
     .option("--debug", "show stack traces")
-    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("before", EXAMPLES)
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: termOf })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   declareCommands(program, (parent) => (usage, summary, file, ...flags) => {
@@ -231,4 +258,10 @@ export function buildProgram(choose: (choice: Choice) => void): Command {
     });
   });
   return program;
+}
+
+/** A command with its arguments. Nearly all have options, so that goes without saying. */
+function termOf(command: Command): string {
+  const words = command.registeredArguments.map((one) => (one.required ? `<${one.name()}>` : `[${one.name()}]`));
+  return [command.name(), ...words].join(" ");
 }

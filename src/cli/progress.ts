@@ -5,7 +5,7 @@ import { repairStepIn, type Try } from "../repair/steps.js";
 import { bar, digits, endLine, err, plain, say, showProgress, status, stream, warn } from "./terminal.js";
 
 const SCOPES = { failing: "failing tests", reachable: "tests that reach the edit", suite: "whole suite" };
-const DOING: Record<string, string> = {
+export const DOING: Record<string, string> = {
   rank: "Ranking suspects",
   call: "Acting",
   reset: "Choosing the code to show",
@@ -25,7 +25,7 @@ export function wasStreamed(text: string): boolean {
 }
 
 /** Shows a run's events on standard error as they happen. */
-export function progressPrinter(): (event: RunEvent) => void {
+export function progressPrinter({ streams = true } = {}): (event: RunEvent) => void {
   let candidates = 0;
   let isReasoning = false;
   let item: string | undefined;
@@ -38,6 +38,7 @@ export function progressPrinter(): (event: RunEvent) => void {
   };
 
   return (event) => {
+    if (!streams && (event.type === "text" || event.type === "reasoning")) return;
     switch (event.type) {
       case "start":
         say(
@@ -64,6 +65,8 @@ export function progressPrinter(): (event: RunEvent) => void {
             `  ${event.subAgent ? "helper" : "window"} ${bar(event.tokens, event.window, GAUGE_WIDTH)} ${digits(event.tokens)} / ${digits(event.window)}`,
           ),
         );
+      case "reading":
+        return showProgress("Reading the prompt", event.done, event.total);
       case "reasoning":
         isReasoning = true;
         return stream(err.dim(err.italic(plain(event.text))));
@@ -77,17 +80,9 @@ export function progressPrinter(): (event: RunEvent) => void {
           "Plan:",
           ...event.items.map(({ text, done }, at) => `  ${done ? "✓" : `${at + 1}.`} ${plain(text)}`),
         ].forEach(say);
-      case "tests": {
-        // Line repair fails the first scope hundreds of times; the status line counts those.
-        if (event.scope === "failing" && event.status !== "passed") return;
-        const outcome =
-          event.status === "passed" || event.status === "failed"
-            ? `${event.passed} pass, ${event.failed} fail`
-            : event.status;
-        return say(`  ${SCOPES[event.scope]}: ${outcome} ${err.dim(`(${event.seconds.toFixed(1)} s)`)}`);
-      }
+      case "tests":
       case "check":
-        return say(`  ${plain(event.command)}: ${event.passed ? "passes" : "fails"}`);
+        return testLines(event).forEach(say);
       case "step": {
         const step = repairStepIn(event.result);
         if (step?.move !== "try") return linesFor(event.result).forEach(say);
@@ -111,7 +106,20 @@ export function progressPrinter(): (event: RunEvent) => void {
   };
 }
 
-const firstLine = (text: string) => plain(text).split("\n", 1)[0] ?? "";
+/** What came of running tests or a checker, if that is worth a line. */
+export function testLines(event: Extract<RunEvent, { type: "tests" | "check" }>): string[] {
+  if (event.type === "check") return [`  ${plain(event.command)}: ${event.passed ? "passes" : "fails"}`];
+  const { scope, status, passed, failed, failing, seconds } = event;
+  // Line repair fails the first scope hundreds of times; the status line counts those.
+  if (scope === "failing" && status !== "passed") return [];
+  const outcome = status === "passed" || status === "failed" ? `${passed} pass, ${failed} fail` : status;
+  return [
+    `  ${SCOPES[scope]}: ${outcome} (${seconds.toFixed(1)} s)`,
+    ...failing.map((test) => err.red(`    ✗ ${plain(test)}`)),
+  ];
+}
+
+export const firstLine = (text: string) => plain(text).split("\n", 1)[0] ?? "";
 
 function linesFor(entry: LogEntry): string[] {
   switch (entry.type) {

@@ -1,9 +1,9 @@
 import type { RunReport } from "../agent/events.js";
-import { meaningOf } from "../agent/report.js";
 import { formatPatch } from "../edit/patch.js";
 import { presentChanges } from "../memory/journal.js";
 import { withMemory } from "../memory/memory.js";
 import { describeProof } from "../proof/describe.js";
+import { meaningOf } from "../serve/talk/meaning.js";
 import type { Tree } from "../workspace/tree.js";
 import { type Answer, EXIT } from "./command.js";
 import { wasStreamed } from "./progress.js";
@@ -20,38 +20,45 @@ const ENDINGS: Record<RunReport["status"], { exit: number; colour(text: string):
 
 const SHORT_HASH = 10;
 
-/** How a run ended. A chat leaves out the patch that it has shown already, and has its own way to go on. */
-export async function runAnswer(
-  tree: Tree,
-  report: RunReport,
-  show = { patch: true, goOn: "`keyhole resume`" },
-): Promise<Answer> {
-  const { status, stillFailing, error, changedFiles } = report;
-  const { exit, colour } = ENDINGS[status];
+const FROM_A_SHELL = { goOn: "`keyhole resume`", diff: "`keyhole diff`" };
+export const FROM_THE_CHAT = { goOn: "`continue`", diff: "/diff" };
+
+/** How a run ended: its patch, its answer and its verdict. */
+export async function runAnswer(tree: Tree, report: RunReport, how = FROM_A_SHELL): Promise<Answer> {
+  const { answer, error } = report;
   if (error) warn(error);
   const patch = await withMemory(tree, warn, (memory) => formatPatch(presentChanges(memory, report.runId)));
   const isDry = report.patch !== undefined;
   const sharesScreen = process.stderr.isTTY && (isDry || process.stdout.isTTY);
+  const isSeen = !answer || (sharesScreen && wasStreamed(answer));
+  const summary = [showPatch(patch), !isSeen && `${plain(answer)}\n`, verdictOf(report, how)]
+    .filter(Boolean)
+    .join("\n");
+  // Only the patch of a dry run goes to standard output, so that it can be piped to `git apply`.
+  if (isDry) say(summary);
+  return { json: report, text: isDry ? showPatch(report.patch ?? "") : `\n${summary}`, exit: exitOf(report) };
+}
+
+export const exitOf = ({ status, error }: RunReport) => (error ? EXIT.noModel : ENDINGS[status].exit);
+
+/** A run's status, its proof and its cost. */
+export function verdictOf(report: RunReport, how = FROM_A_SHELL): string {
+  const { status, stillFailing } = report;
+  const { exit, colour } = ENDINGS[status];
   const lines = [
-    show.patch ? showPatch(patch) : changedFiles.length > 0 && plain(`Changed ${changedFiles.join(", ")}`),
-    report.answer && !(sharesScreen && wasStreamed(report.answer)) && `${plain(report.answer)}\n`,
-    `${out.bold(colour(status))}: ${meaningOf(report, show.goOn)}`,
+    `${out.bold(colour(status))}: ${plain(meaningOf(report, how))}`,
     ...(report.proof ? describeProof(report.proof).map(plain) : []),
-    isDry && "This was a dry run, so the tree is as it was.",
+    report.patch !== undefined && "This was a dry run, so the tree is as it was.",
     report.commit && `Committed as ${report.commit.slice(0, SHORT_HASH)}.`,
     exit === EXIT.done &&
       stillFailing.length > 0 &&
       plain(`${counted(stillFailing.length, "test")} failed before the run too, such as ${stillFailing[0]}.`),
     out.dim(costOf(report)),
   ];
-  const summary = lines.filter(Boolean).join("\n");
-  // Only the patch of a dry run goes to standard output, so that it can be piped to `git apply`.
-  if (isDry) say(summary);
-  const text = isDry ? showPatch(report.patch ?? "") : `\n${summary}`;
-  return { json: report, text, exit: error ? EXIT.noModel : exit };
+  return lines.filter(Boolean).join("\n");
 }
 
-function costOf({
+export function costOf({
   candidates,
   modelCalls,
   resets,

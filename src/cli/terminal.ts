@@ -30,13 +30,25 @@ export function jsonLine(value: object): string {
 
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
+/** A screen that draws itself, and so takes the progress that would go to standard error. */
+interface Screen {
+  say(line: string): void;
+  status(line: string): void;
+}
+
+let screen: Screen | undefined;
+
+export function divertProgress(to: Screen | undefined): void {
+  screen = to;
+}
+
 let showsStatus = false;
 let isMidLine = false;
 
 /** One line of progress that stays. */
 export function say(line: string): void {
-  endLine();
-  stream(`${line}\n`);
+  if (screen) screen.say(line);
+  else stream(`${isMidLine ? "\n" : ""}${line}\n`);
 }
 
 /** A result, on standard output. */
@@ -63,7 +75,8 @@ export function warn(text: string): void {
 
 /** One line of progress that the next replaces. Only a terminal shows it. */
 export function status(line: string): void {
-  if (!process.stderr.isTTY) return;
+  screen?.status(plain(line));
+  if (screen || !process.stderr.isTTY) return;
   if (isMidLine) stream("\n");
   const fitted = plain(line)
     .replaceAll("\n", " ")

@@ -1,7 +1,7 @@
+import { someOf } from "../lists.js";
 import { entriesOf, type Log, lastOf } from "../memory/log.js";
 import { estimateTokens } from "../model/estimate.js";
 import { clip, firstLines, oneLine } from "./clip.js";
-import { someOf } from "./wording.js";
 
 const LATEST_SHARE = 0.6;
 const OLDER_TOKENS = 60;

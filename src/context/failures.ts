@@ -1,10 +1,11 @@
 import type { Graph } from "../graph/graph.js";
+import { someOf } from "../lists.js";
 import { estimateTokens } from "../model/estimate.js";
 import { shortTestName } from "../search/failing-tests.js";
 import type { Failure } from "../verify/report.js";
 import { oneLine } from "./clip.js";
 import { showFailure } from "./suspect.js";
-import { failureText, paragraphs, someOf } from "./wording.js";
+import { failureText, paragraphs } from "./wording.js";
 
 const FAILURE_TOKENS = 250;
 const NAME_TOKENS = 30;

@@ -4,6 +4,7 @@ import { anchorTo } from "../memory/anchors.js";
 import { type EntryKind, listEntries, type NewEntry } from "../memory/entries.js";
 import { entriesOf, type Log, type Passage } from "../memory/log.js";
 import type { Memory } from "../memory/memory.js";
+import { answersElsewhere } from "../memory/runs.js";
 import type { Embedder } from "../model/embed/open.js";
 import { concernedSymbols } from "../search/citations.js";
 import type { Query } from "../search/query.js";
@@ -41,7 +42,11 @@ export async function showFindings(
   const entries = listEntries(run.memory, KNOWLEDGE);
   // The run's own findings come from its handoffs, which the prompt holds anyway.
   const own = (wanted: EntryKind) => entries.filter((entry) => entry.runId === runId && entry.kind === wanted);
-  const earlier = entries.filter((entry) => entry.runId !== runId);
+  // Nothing has checked an answer, and a user who starts a new chat may well be getting away from it.
+  const unchecked = answersElsewhere(run.memory, runId);
+  const earlier = entries.filter(
+    (entry) => entry.runId !== runId && !(entry.kind === "finding" && unchecked.has(entry.runId ?? "")),
+  );
   if (earlier.length > 0) await run.refresh();
   const near = inView
     .slice(0, MOST_NEAR)

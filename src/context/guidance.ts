@@ -1,10 +1,13 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
+import { estimateTokens } from "../model/estimate.js";
+import { redact } from "../secrets.js";
+import { configFolder } from "../settings/folders.js";
 import { decode } from "../workspace/encoding.js";
-import { readLines, readText } from "../workspace/files.js";
+import { readText } from "../workspace/files.js";
 import { allowPath } from "../workspace/policy.js";
 import type { Tree } from "../workspace/tree.js";
 import { clip, firstLines, fitting, oneLine } from "./clip.js";
@@ -28,19 +31,45 @@ const OFFERS_SHARE = 0.35;
 const FRONT_MATTER = /^---\r?\n(.*?)\r?\n---\r?\n?/s;
 const aboutSchema = z.object({ description: z.string() });
 
-/** The rules that hold for these files: the root's AGENTS.md, then each on the way down to them. */
-export function houseRules(tree: Tree, near: readonly string[], budget: number): string {
-  const folders = near.flatMap((path) => path.split("/").map((_, depth, parts) => parts.slice(0, depth).join("/")));
-  const files = [...new Set(["", ...folders])].flatMap((folder) => {
-    const path = RULE_FILES.map((name) => posix.join(folder, name)).find((one) => readText(tree, one));
-    return path ? { path, lines: readLines(tree, path).filter((line) => line.trim() !== "") } : [];
-  });
-  const shown = files.map(({ path, lines }) => {
-    const first = firstLines(lines, budget / files.length);
-    return [`Rules from ${path}${first.length < lines.length ? ", which has more" : ""}:`, ...first].join("\n");
-  });
-  return paragraphs(...shown);
+/**
+ * The rules that hold for these files: the user's own, the root's, then each on the way down to the files and to the
+ * user's folder. Those that `inView` holds are left out.
+ */
+export function houseRules(tree: Tree, near: readonly string[], budget: number, inView = ""): string {
+  const files = ruleFiles(tree, near).filter(({ path }) => !inView.includes(`Rules from ${path}`));
+  const shown = new Map<string, string>();
+  let room = budget;
+  // Shortest first, so that what one leaves of its share goes to the longer ones.
+  for (const [at, { path, text }] of files.toSorted((a, b) => a.text.length - b.text.length).entries()) {
+    const lines = text.split(/\r?\n/).filter((line) => line.trim() !== "");
+    const first = firstLines(lines, room / (files.length - at));
+    const heading = `Rules from ${path}${first.length < lines.length ? ", which has more" : ""}:`;
+    shown.set(path, [heading, ...first].join("\n"));
+    room -= estimateTokens(first.join("\n"));
+  }
+  return paragraphs(...files.map(({ path }) => shown.get(path)));
 }
+
+function ruleFiles(tree: Tree, near: readonly string[]): { path: string; text: string }[] {
+  const folders = [`${tree.here ?? ""}/`, ...near].flatMap((path) =>
+    path.split("/").map((_, depth, parts) => parts.slice(0, depth).join("/")),
+  );
+  const ofTree = [...new Set(folders)].flatMap((folder) =>
+    RULE_FILES.map((name) => posix.join(folder, name))
+      .flatMap((path) => {
+        // One of the two names is often a link to the other, or to a file elsewhere in the tree.
+        const real = isLink(join(tree.root, path)) ? orNothing(() => allowPath(tree, path)) : path;
+        const text = real && readText(tree, real);
+        return text ? { path, text: redact(text) } : [];
+      })
+      .slice(0, 1),
+  );
+  const own = readPersonal(join(configFolder(), "AGENTS.md"));
+  return own ? [{ path: "the user", text: redact(own) }, ...ofTree] : ofTree;
+}
+
+const isLink = (file: string) => orNothing(() => lstatSync(file).isSymbolicLink());
+const readPersonal = (file: string) => orNothing(() => decode(readFileSync(file))?.text);
 
 /** The skills that were loaded, unless `inView` holds them, and a line for each of the others. */
 export function showSkills(tree: Tree, wanted: readonly string[], budget: number, inView: string): string {
@@ -67,10 +96,7 @@ export function findSkills(tree: Tree): Skill[] {
   });
   const home = join(homedir(), SKILLS_FOLDER);
   const personal = (orNothing(() => readdirSync(home).sort()) ?? []).flatMap((name) =>
-    readSkill(
-      join(home, name),
-      orNothing(() => decode(readFileSync(join(home, name, "SKILL.md")))?.text),
-    ),
+    readSkill(join(home, name), readPersonal(join(home, name, "SKILL.md"))),
   );
   return [...own, ...personal.filter(({ name }) => !own.some((skill) => skill.name === name))];
 }

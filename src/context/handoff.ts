@@ -1,7 +1,7 @@
+import { someOf } from "../lists.js";
 import { type EntryOf, entriesOf, type Handoff, type Log, planOf, since } from "../memory/log.js";
 import { estimateTokens } from "../model/estimate.js";
 import { fitting, oneLine } from "./clip.js";
-import { someOf } from "./wording.js";
 
 const TOKENS = { fact: 70, call: 36, outcome: 40, next: 40, goal: 40, titles: 12 };
 const MOST_FACTS = 6;

@@ -2,7 +2,7 @@ import { formatPatch } from "../edit/patch.js";
 import { anchorTo } from "../memory/anchors.js";
 import type { NewEntry } from "../memory/entries.js";
 import { bestAttempt, type FileChange, presentChanges } from "../memory/journal.js";
-import type { EntryOf, Log } from "../memory/log.js";
+import { type EntryOf, type Log, lastOf } from "../memory/log.js";
 import { concernedSymbols } from "../search/citations.js";
 import { changedFile } from "./change-view.js";
 import { clip } from "./clip.js";
@@ -19,7 +19,9 @@ export async function lessonsOf(
   { status, route, answer }: EntryOf<"verdict">,
 ): Promise<NewEntry[]> {
   const { graph, memory, runId } = run;
-  const title = clip(taskOf(run.log).split("\n", 1)[0] ?? "", TOKENS.task);
+  // An answer is to the latest message, which need not be the one that began the run.
+  const asked = status === "answered" ? (lastOf(run.log, "user")?.text ?? "") : taskOf(run.log);
+  const title = clip(asked.split("\n", 1)[0] ?? "", TOKENS.task);
   const said = answer && clip(answer, TOKENS.answer);
   if (status === "answered") {
     // An answer that names no code is not about this tree, and could never be seen to go stale.

@@ -2,6 +2,7 @@ import { isCallable } from "../graph/calls.js";
 import type { Graph } from "../graph/graph.js";
 import { findSymbols } from "../graph/lookup.js";
 import type { CodeSymbol, Span } from "../graph/symbol.js";
+import { someOf } from "../lists.js";
 import {
   type EntryOf,
   entriesOf,
@@ -35,7 +36,7 @@ import { drawMap } from "./map/map.js";
 import { type Pack, type PackOptions, packContext, packRanked } from "./pack.js";
 import { episodeOf, textInView, textOf, tokensOf } from "./prompt.js";
 import { joinSights, openSource, sightOf } from "./source.js";
-import { measure, paragraphs, someOf } from "./wording.js";
+import { measure, paragraphs } from "./wording.js";
 import { workingSet } from "./working-set.js";
 
 /** What the first message of an episode is made from. */
@@ -82,7 +83,7 @@ const PARTS = {
   results: { share: 0.3, least: 0, most: 16_000 },
 };
 
-function budgetOf(part: keyof typeof PARTS, window: number): number {
+export function budgetOf(part: keyof typeof PARTS, window: number): number {
   const { share, least, most } = PARTS[part];
   return Math.min(most, Math.max(least, share * window));
 }

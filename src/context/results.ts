@@ -1,11 +1,12 @@
-import { entriesOf, lastOf, since } from "../memory/log.js";
+import { entriesOf, lastOf, type Sight, since } from "../memory/log.js";
 import { storeOutput } from "../memory/outputs.js";
 import { estimateTokens } from "../model/estimate.js";
 import { listFiles } from "../workspace/listing.js";
+import { houseRules } from "./guidance.js";
 import type { OutputReader } from "./output/output.js";
 import { pageOf } from "./output/pages.js";
 import { textInView, tokensOf } from "./prompt.js";
-import { type Situation, taskOf } from "./reset.js";
+import { budgetOf, type Situation, taskOf } from "./reset.js";
 
 /** For the results of all the calls in one reply. */
 const RESULTS = { share: 0.25, most: 12_000, least: 150 };
@@ -55,4 +56,11 @@ export function readerFor(
 export function fitResult(text: string, { budget, inView, store }: OutputReader): string {
   if (text.length > LEAST_REPEAT && inView?.includes(text)) return REPEATED;
   return estimateTokens(text) > budget * SLACK ? pageOf(text, store(text), budget) : text;
+}
+
+/** The rules of a package that a call has just led into. The prompt cannot gain them at its start without being read again. */
+export function newRules({ conversation, graph, model }: Situation, { passages = [] }: Sight): string {
+  const paths = passages.flatMap(({ path, by }) => (by === "read" || by === "edit" ? path : []));
+  if (paths.length === 0) return "";
+  return houseRules(graph.tree, [...new Set(paths)], budgetOf("rules", model.window), textInView(conversation));
 }

@@ -97,5 +97,8 @@ export async function fittingReset(
     const reset = await resetEntry(now, { ...order, failures, scale });
     if (await fits([...log, reset], fixed, model)) return reset;
   }
-  throw new KeyholeError("model", `No prompt fits the model's window of ${model.window}. Load it with a larger one.`);
+  throw nothingFits(model);
 }
+
+export const nothingFits = ({ window }: Model) =>
+  new KeyholeError("model", `No prompt fits the model's window of ${window}. Load it with a larger one.`);

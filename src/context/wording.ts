@@ -54,11 +54,6 @@ export function failureText({ test, path, code, message, frames }: ShownFailure)
   );
 }
 
-/** The first few, and a count of the rest. */
-export function someOf(items: readonly string[], most: number): string {
-  return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
-}
-
 /** The size of each part of a prompt that has any text. */
 export function measure(texts: Record<string, string | false | undefined>): Sections {
   return Object.fromEntries(

@@ -85,14 +85,14 @@ export const entrySchema = z.discriminatedUnion("type", [
     stillFailing: words.default([]),
     proof: z.unknown().optional(),
   }),
-  /** Starts an episode, whose first message is `text`. The first episode has no `handoff`. */
+  /** Starts an episode, whose first message is `text`, or with no text only ends one. The first has no `handoff`. */
   z.object({
     type: z.literal("reset"),
     text: z.string(),
     sections,
     /** How many of the entries just before it stay in the prompt: the last step, or none. */
     carried: z.number(),
-    reason: z.enum(["start", "full", "step", "plan"]),
+    reason: z.enum(["start", "full", "step", "plan", "asked"]),
     handoff: handoff.optional(),
     /** The ranker's best code, if it was asked, each with its chance of being the place to change. */
     suspects: z.array(passage.extend({ chance: z.number() })).optional(),

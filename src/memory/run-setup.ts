@@ -14,6 +14,7 @@ const setupSchema = z.object({
       maxSteps: true,
       allow: true,
       hooks: true,
+      mcpServers: true,
       formatter: true,
       sandbox: true,
       sandboxAllow: true,

@@ -59,16 +59,37 @@ export function listRuns(memory: Memory): RunRecord[] {
   return memory.db.all<RunRecord>(`${SELECT_RUNS} ORDER BY rowid DESC`);
 }
 
+/** A run that was no turn of a conversation is the first of one that has its id. */
+const CONVERSATION = "coalesce(json_extract(setup, '$.conversation'), id)";
+
 /** Oldest first. */
 export function runsOfConversation(memory: Memory, id: string): RunRecord[] {
-  return memory.db.all<RunRecord>(`${SELECT_RUNS} WHERE json_extract(setup, '$.conversation') = ? ORDER BY rowid`, id);
+  return memory.db.all<RunRecord>(`${SELECT_RUNS} WHERE ${CONVERSATION} = ? ORDER BY rowid`, id);
 }
 
-/** The conversation of the latest run that was part of one. */
-export function latestConversation({ db }: Memory): string | undefined {
-  const sql =
-    "SELECT json_extract(setup, '$.conversation') AS talk FROM runs WHERE talk IS NOT NULL ORDER BY rowid DESC";
-  return db.get<{ talk: string }>(sql)?.talk;
+export interface ConversationSummary {
+  id: string;
+  /** Its first message. */
+  task: string;
+  turns: number;
+  /** When its latest run started. */
+  updatedAt: string;
+}
+
+/** The one with the latest run first. */
+export function listConversations({ db }: Memory): ConversationSummary[] {
+  return db.all<ConversationSummary>(`
+    SELECT talk AS id, (SELECT task FROM runs WHERE rowid = first) AS task, turns, updatedAt FROM (
+      SELECT ${CONVERSATION} AS talk, min(rowid) AS first, max(rowid) AS last, count(*) AS turns, max(started_at) AS updatedAt
+      FROM runs WHERE kind = 'run' AND status <> 'previewed' GROUP BY talk
+    ) ORDER BY last DESC`);
+}
+
+/** The runs that only answered a message, in a chat other than the one that this run is a turn of. */
+export function answersElsewhere({ db }: Memory, runId: string): Set<string> {
+  const sql = `SELECT id FROM runs WHERE status = 'answered'
+    AND json_extract(setup, '$.conversation') <> (SELECT ${CONVERSATION} FROM runs WHERE id = ?)`;
+  return new Set(db.all<{ id: string }>(sql, runId).map(({ id }) => id));
 }
 
 /** The run whose id starts with `id`, or with none given, the latest that `isWanted`. */

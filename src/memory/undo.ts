@@ -56,3 +56,11 @@ function reverse(
   const damaged = new Set(entries.filter(({ isDamaged }) => isDamaged).map(({ path }) => path));
   return { runId: id, ...takeBack(memory, id, entries, settle), damaged: [...damaged] };
 }
+
+/** What an undo or a redo did, a file a line. `verb` is "take back" or "put back". */
+export function describeReversal({ runId, restored, left, damaged }: Reversal, verb: string): string {
+  const why = (path: string) =>
+    damaged.includes(path) ? "the journal's copy of it is damaged" : `it has changed where run ${runId} changed it`;
+  const lines = [...restored.map((path) => `restored ${path}`), ...left.map((path) => `left ${path}: ${why(path)}`)];
+  return lines.join("\n") || `Run ${runId} has nothing to ${verb}.`;
+}

@@ -14,6 +14,7 @@ const TOOL_NAMES: Record<string, string> = {
   plan: "todo_write todowrite update_plan",
   ask_user: "ask_user_question askuserquestion question",
   ask: "task",
+  fetch: "web_fetch webfetch fetch_url",
 };
 
 const ARGUMENT_NAMES: Record<string, string> = {

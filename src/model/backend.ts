@@ -29,6 +29,8 @@ export interface Generation extends Prompt, Sampling {
   thinkingBudget?: number;
   seed?: number;
   signal: AbortSignal;
+  /** Told how many of the tokens that have to be read anew have been. */
+  onRead?(done: number, total: number): void;
 }
 
 /** Usage may come at any time and in parts, since a reply can be stopped before its end. */

@@ -127,7 +127,12 @@ export class ToolsUnsupported extends KeyholeError {
 export type ModelEvent =
   | { type: "notice"; text: string }
   | { type: "progress"; label: string; done: number; total: number }
-  | { type: "waiting"; text: string; seconds: number };
+  /** `isSilence`: nothing is known to be wrong, and the model has just not said anything yet. */
+  | { type: "waiting"; text: string; seconds: number; isSilence?: boolean }
+  /** How far the model is through the part of a prompt that it has not cached, where the backend tells. */
+  | { type: "reading"; done: number; total: number }
+  /** The reply so far, and the time since its first token. */
+  | { type: "writing"; tokens: number; seconds: number };
 
 /** How a backend reaches the user, since it does no terminal I/O of its own. */
 export interface ModelHost {

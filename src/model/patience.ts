@@ -32,7 +32,7 @@ export function createPatience(timeoutSeconds: number, host: ModelHost): Patienc
     const deadline = new AbortController();
     const signal = AbortSignal.any([deadline.signal, callerSignal, host.signal].filter((one) => one !== undefined));
     const pauses = [...RETRY_PAUSES_MS];
-    let text = "Waiting for the model";
+    let wait = { text: "Waiting for the model", isSilence: true };
     let since = performance.now();
     const heard = () => {
       since = performance.now();
@@ -40,12 +40,12 @@ export function createPatience(timeoutSeconds: number, host: ModelHost): Patienc
     const ticker = setInterval(() => {
       const seconds = (performance.now() - since) / 1000;
       if (seconds >= timeoutSeconds) deadline.abort(timedOut(timeoutSeconds));
-      else if (seconds >= QUIET_SECONDS) host.emit({ type: "waiting", text, seconds: Math.round(seconds) });
+      else if (seconds >= QUIET_SECONDS) host.emit({ type: "waiting", ...wait, seconds: Math.round(seconds) });
     }, TICK_MS);
 
     const pauseAfter = (outage: Outage): number => {
       if (outage.kind === "busy") {
-        text = "Waiting for the server, which is loading or busy";
+        wait = { text: "Waiting for the server, which is loading or busy", isSilence: false };
         return Math.min(Math.max(outage.pauseMs, BUSY_PAUSE_MS), timeoutSeconds * 1000);
       }
       const pause = pauses.shift();

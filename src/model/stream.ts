@@ -1,7 +1,7 @@
 import type { Chunk } from "./backend.js";
 import { estimateTokens } from "./estimate.js";
 import { parseJson } from "./json.js";
-import type { ChatRequest, Reply, ToolDefinition, Usage } from "./model.js";
+import type { ChatRequest, ModelHost, Reply, ToolDefinition, Usage } from "./model.js";
 import { Outage } from "./patience.js";
 import { isLooping } from "./repetition.js";
 import { type Circumstances, readReply } from "./syntax/read.js";
@@ -9,6 +9,8 @@ import type { WrittenCall } from "./syntax/syntax.js";
 
 /** Code has about four. A reply with more for each token of the window is from a server that ignores the reply's cap. */
 const MOST_CHARACTERS_PER_TOKEN = 10;
+
+const PACE_MS = 500;
 
 export interface Streamed extends Omit<Reply, "calls" | "usage"> {
   calls: WrittenCall[];
@@ -33,6 +35,25 @@ export function createListener({ onText, onReasoning, onRestart }: ChatRequest):
     if (added.reasoning !== "") onReasoning?.(added.reasoning);
     return added.text === "" ? undefined : onText?.(added.text);
   };
+}
+
+/** Passes a reply on, and tells the host how fast it comes. A server that gives no count streams a token a chunk. */
+export async function* withPace(chunks: AsyncIterable<Chunk>, host: ModelHost): AsyncIterable<Chunk> {
+  let [pieces, counted, toldMs] = [0, 0, 0];
+  let started: number | undefined;
+  for await (const chunk of chunks) {
+    if (chunk.type === "usage") counted = chunk.usage.completionTokens ?? counted;
+    if ("text" in chunk) {
+      pieces++;
+      started ??= performance.now();
+      const ms = performance.now() - started;
+      if (ms - toldMs >= PACE_MS) {
+        toldMs = ms;
+        host.emit({ type: "writing", tokens: counted || pieces, seconds: ms / 1000 });
+      }
+    }
+    yield chunk;
+  }
 }
 
 interface Watch {

@@ -14,7 +14,7 @@ import {
 } from "./model.js";
 import { createPatience } from "./patience.js";
 import { chooseSampling, chooseThinking, thinkingBudget } from "./sampling.js";
-import { createListener, type Listener, readStream } from "./stream.js";
+import { createListener, type Listener, readStream, withPace } from "./stream.js";
 import { improvisedCalls } from "./syntax/improvised.js";
 
 type Wording = Pick<ChatRequest, "messages" | "tools" | "thinking">;
@@ -62,7 +62,12 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
     const tools = known.length > 0 ? known : undefined;
     const streamed = await patiently((signal, heard) => {
       show({ text: "", reasoning: "" });
-      return readStream(backend.generate({ ...generation, signal }), { show, heard, window, maxTokens, tools });
+      const onRead = (done: number, total: number) => {
+        heard();
+        host.emit({ type: "reading", done, total });
+      };
+      const chunks = withPace(backend.generate({ ...generation, signal, onRead }), host);
+      return readStream(chunks, { show, heard, window, maxTokens, tools });
     }, request.signal);
 
     const reported = streamed.usage.promptTokens;

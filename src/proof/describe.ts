@@ -1,3 +1,4 @@
+import { someOf } from "../lists.js";
 import type { Proof } from "./records.js";
 
 /** A proof in at most two lines: what was shown, and what was not. */
@@ -21,8 +22,4 @@ export function describeProof({ by, tests, ran, passed, altered, unexecuted, lef
     listed("Left out by --test", leftOut),
   ];
   return [shown, lacking].map((parts) => parts.filter(Boolean).join(" ")).filter(Boolean);
-}
-
-export function someOf(items: readonly string[], most = 3): string {
-  return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
 }

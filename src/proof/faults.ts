@@ -1,5 +1,5 @@
+import { someOf } from "../lists.js";
 import { type Failure, namesOf } from "../verify/report.js";
-import { someOf } from "./describe.js";
 import type { Verdict } from "./records.js";
 
 const OR_INSIST = "or if the task asks for it, end your turn again.";

@@ -1,4 +1,5 @@
 import type { PackOptions } from "../context/pack.js";
+import type { Prompt } from "../context/window.js";
 import type { Cost, Sections } from "../memory/cost.js";
 import type { FileChange } from "../memory/journal.js";
 import type { Message, Model, Reply } from "../model/model.js";
@@ -14,11 +15,7 @@ export type RepairEvent =
   | { type: "edit"; patch: string }
   | { type: "notice"; text: string };
 
-export interface RepairRequest {
-  messages: Message[];
-  sections: Sections;
-  /** The room that the reply needs, and the most that it may take. */
-  replyTokens: { least: number; most: number };
+export interface RepairRequest extends Prompt {
   temperature: number;
   seed?: number;
   /** Ends the reply once what has been written is all that is of use. */

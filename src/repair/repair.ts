@@ -1,7 +1,7 @@
-import { someOf } from "../context/wording.js";
 import { KeyholeError } from "../errors.js";
 import { findSymbols } from "../graph/lookup.js";
 import { symbolLabel } from "../graph/symbol.js";
+import { someOf } from "../lists.js";
 import { undoChanges } from "../memory/journal.js";
 import type { Model } from "../model/model.js";
 import type { Standing } from "../proof/gate.js";

@@ -3,8 +3,8 @@ import { condense } from "../context/condense.js";
 import { textOf } from "../context/excerpt.js";
 import { fillWith } from "../context/pack.js";
 import { neighbours, showFailure, showSuspect } from "../context/suspect.js";
+import { nothingFits } from "../context/window.js";
 import { failureText, fenced, measure, paragraphs } from "../context/wording.js";
-import { KeyholeError } from "../errors.js";
 import type { Span } from "../graph/symbol.js";
 import { estimateTokens } from "../model/estimate.js";
 import type { Message } from "../model/model.js";
@@ -68,18 +68,11 @@ async function askForRewrite(run: RepairContext, turn: Turn): Promise<Offer | un
     if (!reply) continue;
     const declined = ELSEWHERE.exec(reply.text);
     if (declined) return { edits: [], spent: true, elsewhere: declined[1] };
-    const edit = {
-      form: "reply",
-      text: reply.text,
-      cutOff: reply.finish === "length",
-      region: request.region,
-    } as const;
+    const cutOff = reply.finish === "length";
+    const edit = { form: "reply", text: reply.text, cutOff, region: request.region } as const;
     return { edits: [edit], spent: turn.earlier + 1 >= TURNS_PER_SUSPECT };
   }
-  throw new KeyholeError(
-    "model",
-    `No prompt fits the model's window of ${run.model.window}. Load it with a larger one.`,
-  );
+  throw nothingFits(run.model);
 }
 
 /** Undefined if not one line of the suspect fits. */
@@ -123,19 +116,9 @@ async function compose(
   const reason = mend && clip(mend.reason, budget("failure") / 2);
   // The episode goes on only if the first prompt can stay as it was, which is what keeps it in the server's cache.
   if (reason && mend.candidate.edit.form === "reply" && settings.reset === "budget" && scale === 1 && !wasCutOff) {
-    messages.push(
-      { role: "user", content: first },
-      { role: "assistant", content: mend.candidate.edit.text },
-      {
-        role: "user",
-        content: `That edit was taken back, because ${reason}\n\nWrite the whole piece again, with that put right.`,
-      },
-    );
-  } else
-    messages.push({
-      role: "user",
-      content: paragraphs(first, reason && `An earlier edit was taken back, because ${reason}`),
-    });
+    const again = `That edit was taken back, because ${reason}\n\nWrite the whole piece again, with that put right.`;
+    messages.push(user(first), { role: "assistant", content: mend.candidate.edit.text }, user(again));
+  } else messages.push(user(paragraphs(first, reason && `An earlier edit was taken back, because ${reason}`)));
 
   const region = isWhole ? undefined : { path: suspect.path, startLine, endLine: endLine ?? startLine };
   const replies = messages.find(({ role }) => role === "assistant")?.content;
@@ -150,6 +133,8 @@ async function compose(
     region,
   };
 }
+
+const user = (content: string): Message => ({ role: "user", content });
 
 export function askAbout({ path, name }: { path: string; name: string }, code: string, isWhole: boolean): string {
   const order = isWhole ? `the corrected ${name}` : "what should replace exactly these lines, with their indentation";

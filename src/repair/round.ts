@@ -48,15 +48,8 @@ export function advance(round: Round, step: RepairStep, open: readonly Failure[]
 }
 
 function afterRejecting(old: Round, step: Try, open: readonly Failure[]): Round {
-  const {
-    candidate,
-    outcome,
-    reason,
-    fingerprint,
-    merit = -1,
-    failures = [],
-    isSettling = old.queue.length === 0,
-  } = step;
+  const { candidate, outcome, reason, fingerprint, merit = -1, failures = [] } = step;
+  const isSettling = step.isSettling ?? old.queue.length === 0;
   const round = { ...old, queue: old.queue.slice(isSettling ? 0 : 1), bestMerit: Math.max(old.bestMerit, merit) };
   if (fingerprint) round.fingerprints = [...round.fingerprints, fingerprint];
   if (step.mendable && !round.mending) round.mend = { candidate, reason };

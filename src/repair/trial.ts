@@ -42,13 +42,10 @@ export async function tryCandidate(run: RepairContext, trial: Trial): Promise<Tr
   const proposal = await (edit.form === "lines"
     ? proposeLines(graph, edit.span, edit.lines, options)
     : proposeEdit(graph, edit.text, { ...options, target: edit.region ?? suspect, cutOff: edit.cutOff }));
-  if (!proposal.ok)
-    return {
-      ...tried,
-      outcome: "refused",
-      reason: proposal.error,
-      mendable: teaches && MENDABLE_REFUSALS.has(proposal.reason),
-    };
+  if (!proposal.ok) {
+    const mendable = teaches && MENDABLE_REFUSALS.has(proposal.reason);
+    return { ...tried, outcome: "refused", reason: proposal.error, mendable };
+  }
   const { changes } = proposal;
   // Blank lines and trailing space make no other candidate.
   const fingerprint = hash(
@@ -62,16 +59,8 @@ export async function tryCandidate(run: RepairContext, trial: Trial): Promise<Tr
   // The graph still describes the code before the edit, which is the code that the tests were written for.
   const isTouched = ({ path, startLine, endLine }: Span) =>
     path !== suspect.path || (startLine >= suspect.startLine && endLine <= suspect.endLine);
-  const reachable = () =>
-    testFilesReaching(
-      graph,
-      changes.flatMap(({ path }) =>
-        graph
-          .symbolsIn(path)
-          .filter(isTouched)
-          .map(({ id }) => id),
-      ),
-    );
+  const touched = () => changes.flatMap(({ path }) => graph.symbolsIn(path).filter(isTouched));
+  const reachable = () => testFilesReaching(graph, new Set(touched().map(({ id }) => id)));
   const result = standing
     ? await screen(standing, { reachable, cheap, settle: isSettling })
     : await screenUntested(run, changes);
@@ -108,14 +97,8 @@ export async function tryCandidate(run: RepairContext, trial: Trial): Promise<Tr
 async function screenUntested({ gate }: RepairContext, changes: FileChange[]): Promise<Screening> {
   const objection = await gate.check(changes);
   const reason = objection ?? "there are no tests to run";
-  return {
-    outcome: objection ? "reverted" : "kept",
-    reason,
-    merit: objection ? 0 : 1,
-    scope: "suite",
-    fixed: [],
-    failures: [],
-  };
+  const outcome = objection ? "reverted" : "kept";
+  return { outcome, reason, merit: objection ? 0 : 1, scope: "suite", fixed: [], failures: [] };
 }
 
 /** A crash in the new code, or a test that it broke, is worth telling the model. A wrong answer is not. */

@@ -10,7 +10,7 @@ export type SearchSettings = Pick<Settings, "embedder" | "embedderUrl" | "ranker
 
 /**
  * The ranker and the embedder that the settings name. Memory is recalled by the default embedder too, but code is ranked
- * only by one that was asked for: docs/search.md has the reason. One that cannot be reached is done without.
+ * only by one that was asked for: README.md here has the reason. One that cannot be reached is done without.
  */
 export async function setUpSearch(
   tree: Tree,

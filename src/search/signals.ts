@@ -24,5 +24,5 @@ export type SignalName = keyof typeof SIGNALS;
 
 export const ALL_SIGNALS = Object.keys(SIGNALS) as SignalName[];
 
-/** Those that the ranker reads; docs/search.md has what each adds. The rest are for the `learned` policy. */
+/** Those that the ranker reads; README.md here says what each reads. The rest are for the `learned` policy. */
 export const DEFAULT_SIGNALS: SignalName[] = ALL_SIGNALS.filter((name) => name !== "execution" && name !== "crash");

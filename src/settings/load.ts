@@ -34,7 +34,9 @@ export function loadSettings(root: string, flags: Partial<Record<Name, unknown>>
     check(layer);
   }
   for (const name in untrustedSettings(root, ofTree.values, env)) delete ofTree.values[name];
-  const settings = settingsSchema.parse(Object.assign({}, ...layers.map(({ values }) => values)));
+  const merged = (parts: unknown[]) => Object.assign({}, ...parts);
+  const mcpServers = merged(layers.map(({ values }) => values.mcpServers));
+  const settings = settingsSchema.parse({ ...merged(layers.map(({ values }) => values)), mcpServers });
   return { ...settings, sandboxAllow: joinGrants(settings.sandboxAllow, ...readGrants(root, env).sandbox) };
 }
 
@@ -87,7 +89,7 @@ function check({ values, describe }: Layer): void {
   throw new KeyholeError("input", `${describe(name)} is not valid: ${why}.`);
 }
 
-function suggest(key: string, known: string[]): string {
+export function suggest(key: string, known: string[]): string {
   const bare = (name: string) => name.toLowerCase().replace(/[^a-z]/g, "");
   const wanted = bare(key);
   const nearest = closest(wanted, known.map(bare));

@@ -18,9 +18,28 @@ export const sandboxAllowSchema = z.strictObject({
   read: z.array(words).optional().describe("Read these hidden files or folders."),
   write: z.array(words).optional().describe("Write to these files or folders."),
   variables: z.array(words).optional().describe("Get these variables, although they look secret."),
+  hosts: z.array(words).optional().describe("Let the fetch tool read pages of these hosts."),
+  tools: z.array(words).optional().describe("Call these tools of MCP servers, as SERVER__TOOL, unasked."),
 });
 
 export type SandboxAllow = z.infer<typeof sandboxAllowSchema>;
+
+const texts = z.record(z.string(), z.string()).default({});
+/** As other agents write one, so `type` is accepted and not needed. */
+const mcpServerSchema = z.union(
+  [
+    z.strictObject({
+      type: z.literal("stdio").optional(),
+      command: words,
+      args: z.array(z.string()).default([]),
+      env: texts,
+    }),
+    z.strictObject({ type: z.literal("http").optional(), url: address, headers: texts }),
+  ],
+  'expected "command", with "args" and "env" if needed, or "url", with "headers" if needed',
+);
+
+export type McpServerSettings = z.infer<typeof mcpServerSchema>;
 
 export const MECHANISMS = ["graph", "coverage", "line-repair", "memory", "feedback", "sub-agents"] as const;
 export type Mechanism = (typeof MECHANISMS)[number];
@@ -56,6 +75,10 @@ export const settingsSchema = z.strictObject({
   parallel: count.default(1).describe("How many sub-agents may ask a server at once."),
   allow: z.array(words).default([]).describe("The beginnings of the commands that a model may run unasked."),
   hooks: z.array(hookSchema).default([]).describe("Commands to run before or after a model's actions."),
+  mcpServers: z
+    .record(words, mcpServerSchema)
+    .default({})
+    .describe("MCP servers whose tools the model may use, by name."),
   sandbox: z.boolean().default(true).describe("Run tests and commands with no network, writing only to the tree."),
   sandboxAllow: sandboxAllowSchema.default({}).describe("What the sandbox lets tests and commands do besides."),
   format: z.boolean().default(false).describe("Run the project's formatter on the files that a run has changed."),

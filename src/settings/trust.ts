@@ -10,6 +10,7 @@ import type { Settings } from "./schema.js";
  */
 const GUARDED: ReadonlySet<string> = new Set<keyof Settings>([
   "hooks",
+  "mcpServers",
   "allow",
   "format",
   "formatter",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { changedFile, changedLabels, viewChange } from "../context/change-view.js";
 import { viewOutput } from "../context/output/output.js";
 import { joinSights } from "../context/source.js";
-import { someOf } from "../context/wording.js";
+import { someOf } from "../lists.js";
 import { defineTool, HIDDEN, TAKES } from "./tool.js";
 
 const MOST_FILES_READ = 12;

@@ -29,6 +29,8 @@ function readCall({ name, arguments: json }: Omit<ToolCall, "id">): ReturnType<t
     const given: unknown = json.trimStart().startsWith("***") ? { patch: json } : JSON.parse(json.trim() || "{}");
     if (typeof given !== "object" || given === null || Array.isArray(given))
       throw new SyntaxError("they are no object");
+    // A tool of an MCP server that the model has looked up is often called by its own name.
+    if (name.includes("__")) return { name: "mcp", args: { name: name.replace(/^mcp__/, ""), args: given } };
     if (name !== MORE) return inOurNames(name, { ...given });
     const { tool, args, ...flat } = given as Record<string, unknown>;
     return readCall({ name: String(tool), arguments: typeof args === "string" ? args : JSON.stringify(args ?? flat) });

@@ -1,8 +1,9 @@
 import { changedFile, changedLabels, viewChange } from "../context/change-view.js";
-import { paragraphs, someOf } from "../context/wording.js";
+import { paragraphs } from "../context/wording.js";
 import { describeDoubt, type EditOptions, type Proposal } from "../edit/proposal.js";
 import { KeyholeError } from "../errors.js";
 import { outdatedUsers } from "../graph/users.js";
+import { someOf } from "../lists.js";
 import { entriesOf, hashesSeen, passageLabel } from "../memory/log.js";
 import { readText } from "../workspace/files.js";
 import type { Output, ToolContext } from "./tool.js";

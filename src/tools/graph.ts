@@ -46,18 +46,12 @@ export const graph = defineTool({
     }
     if (show === "path") {
       const way = pathBetween(graph, symbol, (await findPlace(context, to)).symbol);
-      return {
-        text: way ? [symbolLabel(symbol), ...way.map(linkedLine)].join("\n-> ") : "The graph knows of no such path.",
-      };
+      const labels = way && [symbolLabel(symbol), ...way.map(linkedLine)];
+      return { text: labels?.join("\n-> ") ?? "The graph knows of no such path." };
     }
-    const found =
-      show === "impact"
-        ? impactOf(graph, symbol).affected
-        : (show === "callers" ? callersOf : calleesOf)(graph, symbol);
-    return {
-      text:
-        found.map((linked) => prefix + linkedLine(linked)).join("\n") ||
-        "The graph knows of none. grep finds uses that it cannot see.",
-    };
+    const neighbours = show === "callers" ? callersOf : calleesOf;
+    const found = show === "impact" ? impactOf(graph, symbol).affected : neighbours(graph, symbol);
+    const lines = found.map((linked) => prefix + linkedLine(linked));
+    return { text: lines.join("\n") || "The graph knows of none. grep finds uses that it cannot see." };
   },
 });

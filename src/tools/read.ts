@@ -4,7 +4,7 @@ import { z } from "zod";
 import { viewLines, viewSymbol } from "../context/file-view.js";
 import { pageOf } from "../context/output/pages.js";
 import { taskOf } from "../context/reset.js";
-import { openSource, type Source } from "../context/source.js";
+import { openSource, type Source, sourceOf } from "../context/source.js";
 import { scratchFile } from "../edit/scratch.js";
 import { KeyholeError } from "../errors.js";
 import { findArea, findPlace, isInstalled } from "../graph/places.js";
@@ -67,9 +67,11 @@ async function find(
 ): Promise<string | { source: Source; symbol: ParsedSymbol; isOwn: boolean }> {
   const { tree } = context.graph;
   const open = async (home: typeof tree, path: string, shownAs: string, symbol?: ParsedSymbol) => {
-    const source = await openSource(home, path);
+    const unsaved = home === tree ? await context.readUnsaved?.(path) : undefined;
+    const source = await (unsaved === undefined ? openSource(home, path) : sourceOf(path, unsaved));
     if (!source?.symbols[0]) throw new KeyholeError("input", `${name} is not a text file that exists.`);
-    return { source: { ...source, path: shownAs }, symbol: symbol ?? source.symbols[0], isOwn: home === tree };
+    const found = unsaved === undefined ? symbol : source.symbols.find(({ name }) => name === symbol?.name);
+    return { source: { ...source, path: shownAs }, symbol: found ?? source.symbols[0], isOwn: home === tree };
   };
   const scratch = scratchFile(name);
   if (scratch) return open(scratch.tree, scratch.path, name);

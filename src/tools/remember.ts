@@ -36,9 +36,7 @@ export const remember = defineTool({
   async run({ text, kind, link }, { graph, conversation, refresh }) {
     await refresh();
     if (!link) return { text: "Kept.", learned: [await entryAbout(graph, conversation, kind, text)] };
-    return {
-      text: "Linked.",
-      learned: [{ kind: "link", text, anchors: link.map((name) => anchorTo(graph, requireSymbol(graph, name))) }],
-    };
+    const anchors = link.map((name) => anchorTo(graph, requireSymbol(graph, name)));
+    return { text: "Linked.", learned: [{ kind: "link", text, anchors }] };
   },
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { findSkills } from "../context/guidance.js";
-import { someOf } from "../context/wording.js";
 import { KeyholeError } from "../errors.js";
+import { someOf } from "../lists.js";
 import { defineTool } from "./tool.js";
 
 export const skill = defineTool({

@@ -9,8 +9,10 @@ import { bash } from "./bash.js";
 import { remove } from "./delete.js";
 import { diff } from "./diff.js";
 import { edit } from "./edit.js";
+import { fetch } from "./fetch.js";
 import { graph } from "./graph.js";
 import { grep } from "./grep.js";
+import { mcp } from "./mcp.js";
 import { plan } from "./plan.js";
 import { read } from "./read.js";
 import { recall } from "./recall.js";
@@ -23,12 +25,12 @@ import { test } from "./test.js";
 import type { Tool } from "./tool.js";
 import { write } from "./write.js";
 
-/** Every tool, in the order in which a growing window has room for them. The first five are always offered. */
+/** Every tool, in the order in which a growing window has room for them. Those of the first row never wait for room. */
 export const TOOLS: readonly Tool[] = [
-  ...[read, edit, write, bash, search],
-  ...[askUser, test, graph, grep, plan, rename, remember, diff, remove, ask, recall, skill, repair],
+  ...[read, edit, write, bash, search, mcp],
+  ...[askUser, test, graph, grep, plan, rename, remember, diff, remove, ask, recall, skill, fetch, repair],
 ];
-const ALWAYS = TOOLS.slice(0, 5);
+const ALWAYS = TOOLS.slice(0, 6);
 
 export const VERBS = new Map(
   TOOLS.flatMap((tool) => Object.entries(tool.verbs).map(([name, verb]) => [name, { ...verb, tool }] as const)),
@@ -37,7 +39,13 @@ export const VERBS = new Map(
 export function toolsFor(settings: Settings, hasUser: boolean): Tool[] {
   const isAllowed = ({ effect, needs }: Tool) =>
     (!needs || uses(settings, needs)) && (effect !== "changes" || settings.route !== "explain");
-  return TOOLS.filter((tool) => (tool === askUser ? hasUser : isAllowed(tool)));
+  const { hosts = [], network } = settings.sandboxAllow;
+  const isOfUse = new Map([
+    [askUser, hasUser],
+    [fetch, hasUser || hosts.length > 0 || network === true],
+    [mcp, Object.keys(settings.mcpServers).length > 0],
+  ]);
+  return TOOLS.filter((tool) => isOfUse.get(tool) ?? isAllowed(tool));
 }
 
 /** Stands in for the tools that the window has no room for. */

@@ -1,12 +1,14 @@
 import type { z } from "zod";
 import type { OutputReader } from "../context/output/output.js";
 import type { Situation } from "../context/reset.js";
+import type { Grant } from "../grant.js";
 import type { Finder } from "../graph/places.js";
 import type { NewEntry } from "../memory/entries.js";
 import type { FileChange } from "../memory/journal.js";
 import type { EntryOf } from "../memory/log.js";
 import type { Gate } from "../proof/gate.js";
 import type { Mechanism } from "../settings/schema.js";
+import type { McpServer } from "../workspace/mcp.js";
 import type { CommandResult } from "../workspace/process.js";
 
 /** What a run lends its tools. */
@@ -19,6 +21,11 @@ export interface ToolHost extends Situation, Finder {
     command: string,
     options: { timeoutSeconds: number; isBackground?: boolean },
   ): Promise<CommandResult & { changes: FileChange[]; denial?: string }>;
+  /** Whether the user lets the model reach past the sandbox for this. They are asked if they have not said. */
+  allows(grant: Grant, reason: string): Promise<boolean>;
+  servers: readonly McpServer[];
+  signal?: AbortSignal;
+  readUnsaved?(path: string): Promise<string | undefined>;
   delegate(question: string): Promise<string>;
   repair(): Promise<{ isChanged: boolean; isComplete: boolean; summary: string }>;
   askUser?(question: string): Promise<string | undefined>;

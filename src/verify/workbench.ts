@@ -10,7 +10,11 @@ import { createTester, type Tester, type TestOptions } from "./tester.js";
 
 export type TestingEvent =
   | { type: "testing"; scope: TestReport["scope"] }
-  | ({ type: "tests"; passed: number; failed: number } & Pick<TestReport, "scope" | "status" | "seconds">)
+  /** `failing` names the first few. */
+  | ({ type: "tests"; passed: number; failed: number; failing: string[] } & Pick<
+      TestReport,
+      "scope" | "status" | "seconds"
+    >)
   | { type: "check"; command: string; passed: boolean }
   | { type: "notice"; text: string };
 
@@ -51,6 +55,7 @@ export type Workbench = ReturnType<typeof openWorkbench>;
 
 const NOTHING_RAN: TestReport = { status: "passed", scope: "reachable", failures: [], passed: [], seconds: 0 };
 const MOST_COMPLAINTS = 12;
+const MOST_NAMED = 3;
 
 /** Runs tests and checks on the tree as it is, and in a copy on other versions of it. The tree's files stay as they are. */
 export function openWorkbench(tree: Tree, options: WorkbenchOptions) {
@@ -87,8 +92,10 @@ export function openWorkbench(tree: Tree, options: WorkbenchOptions) {
       testers.get(suite.command) ??
       createTester(tree, suite, {
         ...shared,
-        onReport: ({ scope, status, seconds, passed, failures }) =>
-          emit({ type: "tests", scope, status, seconds, passed: passed.length, failed: failures.length }),
+        onReport({ scope, status, seconds, passed, failures }) {
+          const failing = failures.slice(0, MOST_NAMED).map(({ test }) => test);
+          emit({ type: "tests", scope, status, seconds, passed: passed.length, failed: failures.length, failing });
+        },
         onFlaky: (test) => emit({ type: "notice", text: `${test} is flaky, so it neither blocks nor counts.` }),
       });
     testers.set(suite.command, made);

@@ -14,6 +14,8 @@ export interface Tree {
   readonly root: string;
   /** Where Keyhole keeps its files, if it may not write to the tree. */
   readonly stateFolder?: string;
+  /** The folder in it that the user is working in, if the tree was found from there. */
+  readonly here?: string;
 }
 
 /** The tree at `folder`, or with none given, the tree around the current folder. From now on its secrets are masked. */
@@ -23,7 +25,7 @@ export function openTree(folder?: string): Tree {
   }
   const root = folder === undefined ? rootAround(realpathSync(process.cwd())) : realpathSync(folder);
   watchSecrets(root, () => (existsSync(root) ? secretValues(root) : []));
-  return { root };
+  return folder === undefined ? { root, here: treePath({ root }, realpathSync(process.cwd())) } : { root };
 }
 
 function rootAround(start: string): string {
@@ -45,4 +47,12 @@ export function treePath(tree: Tree, path: string): string | undefined {
   const inside = relative(tree.root, resolve(tree.root, path));
   if (inside === ".." || inside.startsWith(`..${sep}`) || isAbsolute(inside)) return undefined;
   return inside.split(sep).join("/");
+}
+
+/** A path that the user wrote, alone or before `::Symbol` or `:LINE`. It counts from their folder if it exists there. */
+export function fromHere(tree: Tree, written: string): string {
+  const [, path = "", rest = ""] = /^(.*?)(::.*|:\d+)?$/s.exec(written) ?? [];
+  const local = resolve(tree.root, tree.here ?? "", path);
+  const inside = tree.here && path && existsSync(local) ? treePath(tree, local) : undefined;
+  return inside === undefined ? written : (inside || ".") + rest;
 }

@@ -1,26 +1,18 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { keyhole, start } from "../support/cli.js";
+import { keyhole } from "../support/cli.js";
 import { startResponder } from "../support/model.js";
-import { startServer } from "../support/server.js";
+import { calling, FIX as NATIVE_FIX, nativeScript } from "../support/native.js";
+import { startLlamaServer } from "../support/server.js";
 import { doubleAs, eventsOf, makeShop, PRICES, scriptedModel } from "../support/shop.js";
-import { inTerminal, KEYS } from "../support/terminal.js";
+import { inChat, KEYS } from "../support/terminal.js";
 
 const { enter, tab, up, escape: esc, ctrlC, ctrlD } = KEYS;
 const ANSWER = "done It adds two, in src/prices.js::double.";
 const FIX = `edit double\n${doubleAs("amount * 2")}\ndone`;
 const model = (replies) => [...scriptedModel(replies).filter((flag) => flag !== "--yes"), "--lead", "model"];
-
-function chat(tree, flags: string[], options = {}) {
-  const session = inTerminal(tree, flags, options);
-  const ready = () => session.shows(/›$/);
-  const say = async (text: string) => {
-    await ready();
-    session.type(text);
-    await session.shows(new RegExp(`› ${text}$`.replaceAll("?", "\\?")));
-    session.type(enter);
-  };
-  return { ...session, ready, say };
-}
+const native = (replies) => ["--model", nativeScript(replies), "--lead", "model"];
+const never = () => new Promise(() => {});
 
 async function runsOf(tree) {
   const { runs } = await keyhole(tree, ["runs"]);
@@ -34,9 +26,9 @@ async function runsOf(tree) {
 
 test("a question, a follow-up and an approved fix, then each command", async () => {
   const tree = makeShop();
-  const session = chat(tree, model(["open double", ANSWER, ANSWER, "plan\n1. Multiply in double", `tick 1\n${FIX}`]));
+  const session = inChat(tree, model(["open double", ANSWER, ANSWER, "plan\n1. Multiply in double", `tick 1\n${FIX}`]));
   await session.say("How does double work?");
-  await session.shows(/It adds two[\s\S]*answered[\s\S]*█░+ [\d,]+ \/ 4,096 +script/);
+  await session.shows(/It adds two[\s\S]*answered[\s\S]*█░+ [\d,]+ \/ 4,096/);
   expect(session.screen().match(/It adds two/g)).toHaveLength(1);
   await session.say("and is that right?");
   await session.say("Fix it");
@@ -45,6 +37,7 @@ test("a question, a follow-up and an approved fix, then each command", async () 
   await session.shows("+  return amount * 2;");
   await session.answer("Make this edit");
   await session.shows("verified");
+  expect(session.screen().match(/return amount \* 2/g)).toHaveLength(1);
 
   const followUp = (await runsOf(tree))[1];
   expect(followUp.status).toBe("answered");
@@ -66,43 +59,125 @@ test("a question, a follow-up and an approved fix, then each command", async () 
     await session.shows(output);
   }
   expect(tree.read("src/prices.js")).toBe(PRICES);
+  await session.say("/redo");
+  await expect.poll(() => tree.read("src/prices.js")).toContain("amount * 2");
+  await session.say("/clear");
+  await expect.poll(session.screen).not.toContain("Multiply in double");
+  await session.say("/resume");
+  await session.shows(/Which conversation[\s\S]*How does double work\?.*3 messages/);
+  session.type(`dbl${enter}`);
+  await session.shows(
+    /› How does double work[\s\S]*open double[\s\S]*It adds two[\s\S]*\+ {2}return amount \* 2[\s\S]*verified/,
+  );
   await session.ready();
-  session.type(ctrlD);
+  session.type(`/quit${enter}`);
   expect(await session.exitCode).toBe(0);
 });
 
-test("Esc interrupts a reply as it streams, and the next message steers the same run", async () => {
+test("what is typed during a run shows, and reaches the model at its next step", async () => {
   const tree = makeShop();
+  const first = {};
+  first.promise = new Promise((resolve) => Object.assign(first, { resolve }));
   const server = await startResponder((messages) =>
-    messages.join().includes("Use multiplication") ? FIX : new Promise(() => {}),
+    messages.at(-1).includes("and half too") ? "done Both looked at." : first.promise,
   );
-  const session = chat(tree, [...server.flags, "--lead", "model"]);
-  await session.say("Make the tests pass");
-  await session.shows("window █");
-  session.type(esc);
-  await session.shows("Say what to do differently");
-  await session.say("Use multiplication");
-  await session.shows("verified");
-  expect(await runsOf(tree)).toMatchObject([{ status: "verified" }]);
+  const session = inChat(tree, [...server.flags, "Look at double"]);
+  await session.shows(/Reading [\d,]+ tokens/);
+  await session.enter("and half too");
+  await session.shows("Queued: and half too");
+  await session.enter("/context");
+  await session.shows("in all");
+  first.resolve("open double");
+  await session.shows(/open double[\s\S]*› and half too[\s\S]*Both looked at/);
+  expect(await runsOf(tree)).toHaveLength(1);
 });
 
-test("Tab completes commands, files and symbols, and a mention puts its code in the prompt", async () => {
+test("a wait says what it is for: reading, then thinking and its pace", async () => {
+  let stream: (part: object) => void;
+  const server = await startLlamaServer((_body, response) => {
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    stream = (part) => response.write(`data: ${JSON.stringify(part)}\n\n`);
+    stream({ choices: [], prompt_progress: { total: 3100, cache: 100, processed: 1300 } });
+  });
+  const session = inChat(makeShop(), [
+    "--model",
+    "openai/coder-7b",
+    "--base-url",
+    `${server.url}/v1`,
+    "What is double?",
+  ]);
+  await session.shows("Reading 1,200 of 3,000 tokens");
+  let count = 0;
+  const thinker = setInterval(() => stream({ choices: [{ delta: { reasoning_content: `idea${++count} ` } }] }), 100);
+  await session.shows(/idea1 [\s\S]*Thinking: \d+ tokens, [\d.]+ a second/).finally(() => clearInterval(thinker));
+  session.type(esc);
+  await session.shows("Interrupted");
+});
+
+test("an answer is rendered once, as Markdown; output, failing tests and reasoning expand with a key", async () => {
+  const answer = `First line.\n\n**Bold** words ${"that wrap ".repeat(12)}\n\n\`\`\`js\nconst found = 1;\n\`\`\``;
+  const replies = [
+    { reasoning: "A private thought.", ...calling(["bash", { command: "seq 101 120" }], ["test"]) },
+    calling(NATIVE_FIX),
+    answer,
+  ];
+  const session = inChat(makeShop(), [...native(replies), "--yes", "Make the tests pass"], { cols: 60 });
+  await session.shows("verified");
+  const screen = session.screen();
+  expect(screen.match(/First line/g)).toHaveLength(1);
+  expect(screen).toMatch(/\nBold words that wrap/);
+  expect(screen.match(/\bthat\s+wrap\b/g)).toHaveLength(12);
+  expect(session.raw()).toContain("\x1b[35mconst");
+  expect(screen).toMatch(/run seq 101 120\n.*15 more lines.*\n +116\n[\s\S]* 120\n/);
+  expect(screen).toContain("✗ test/prices.test.js > double of five is ten");
+  expect(screen.match(/\+ {2}return amount \* 2/g)).toHaveLength(1);
+  expect(screen).not.toContain("A private thought");
+  session.type(KEYS.ctrlO);
+  await session.shows(/A private thought[\s\S]* 102\n[\s\S]*7 !== 10/);
+});
+
+test("after Esc a message steers the run, but not a question, nor any message once the task is dropped", async () => {
   const tree = makeShop();
-  const session = chat(tree, model([ANSWER]));
-  const completes = async (typed: string, line: RegExp) => {
+  const server = await startResponder((messages) => {
+    const last = messages.at(-1);
+    return /Use multiplication$/.test(last) ? FIX : /half.{0,5}$/s.test(last) ? "done It halves." : never();
+  });
+  const session = inChat(tree, [...server.flags, "--lead", "model"]);
+  const interrupt = async (task: string) => {
+    await session.say(task);
+    await session.shows(/Reading [\d,]+ tokens/);
+    session.type(esc);
+    await session.shows("Your next message steers");
+  };
+  await interrupt("Tidy the prices");
+  await session.say("What about half?");
+  await interrupt("Tidy them again");
+  session.type(esc);
+  await expect.poll(session.screen).not.toContain("Your next message steers");
+  await session.say("Describe half");
+  await interrupt("Make the tests pass");
+  await session.say("Use multiplication");
+  await session.shows("verified");
+  const statuses = (await runsOf(tree)).map(({ status }) => status);
+  expect(statuses).toEqual(["interrupted", "answered", "interrupted", "answered", "verified"]);
+});
+
+test("files and symbols are completed fuzzily as one types, from the user's folder", async () => {
+  const tree = makeShop({ "keyhole.json": "{}" });
+  const session = inChat(tree, model([ANSWER]), { cwd: join(tree.root, "src") });
+  const completes = async (typed: string, offer: string, line: string) => {
     session.type(typed);
-    await session.shows(new RegExp(`${typed}$`));
+    await session.shows(`→ ${offer}`);
     session.type(tab);
-    await session.shows(line);
+    await session.shows(`› ${line}\n`);
   };
   await session.ready();
-  await completes("/con", /› \/context$/);
+  await completes("/con", "/context", "/context");
   session.type(ctrlC);
   await session.ready();
-  await completes("Is @sr", /› Is @src\/$/);
-  await completes("p", /› Is @src\/prices\.js$/);
-  await completes("::h", /prices\.js::half$/);
-  await completes(" like @doub", /@double$/);
+  await completes("Is @prcs", "prices.js", "Is @prices.js");
+  await completes("::hf", "prices.js::half", "Is @prices.js::half");
+  await completes(" like @doub", "double", "Is @prices.js::half like @double");
   session.type(`?${enter}`);
   await session.shows("answered");
   const [{ task, prompts }] = await runsOf(tree);
@@ -110,108 +185,78 @@ test("Tab completes commands, files and symbols, and a mention puts its code in 
   expect(prompts[0]).toMatch(/amount \+ 2[\s\S]*amount \/ 2/);
 });
 
-test("a message can be typed or pasted on several lines, and recalled in a later chat", async () => {
+test.skipIf(process.platform === "win32")(
+  "a paste keeps its tabs and can be edited, here or in $EDITOR, and history is searched",
+  async () => {
+    const tree = makeShop({ "edit.sh": 'printf " please" >> "$1"' });
+    const flags = model([ANSWER, ANSWER]);
+    await keyhole(tree, ["run", "Explain double", ...flags]);
+
+    const session = inChat(tree, flags, { env: { EDITOR: "sh edit.sh", VISUAL: undefined } });
+    await session.ready();
+    const rows = Array.from({ length: 12 }, (_, at) => `row${at}`);
+    session.type(`Explain\\${enter}this\x1b${enter}\x1b[200~${rows.join("\r")}\rname\tage\rend\x1b[201~`);
+    await session.shows(/name⇥age\n +end/);
+    session.type(`${up}\x05!`);
+    await session.shows("name⇥age!");
+    session.type(KEYS.ctrlG);
+    await session.shows("end please");
+    session.type(enter);
+    await session.shows("answered");
+    expect((await runsOf(tree))[1].task).toBe(["Explain", "this", ...rows, "name\tage!", "end please"].join("\n"));
+
+    await session.ready();
+    session.type(`${KEYS.ctrlR}`);
+    await session.shows("Which earlier message");
+    session.type(`expl doubl${enter}`);
+    await session.shows("─\n› Explain double\n");
+    session.type(ctrlC);
+    await session.ready();
+    session.type(up);
+    await session.shows(/end please\n─/);
+  },
+);
+
+test("!command runs as the user's own, and its output goes with the next message", async () => {
   const tree = makeShop();
-  const flags = model(["open double", ANSWER]);
-  const first = chat(tree, flags);
-  await first.say("Explain double");
-  await first.shows("answered");
-  first.type(ctrlD);
+  const session = inChat(tree, model([{ when: "$ echo $((6 * 7))\n42", reply: "done You saw the answer." }]));
+  await session.say("!echo $((6 * 7))");
+  await session.shows("\n42\n");
+  expect(await runsOf(tree)).toEqual([]);
+  await session.say("What was that?");
+  await session.shows("You saw the answer");
+});
 
-  const second = chat(tree, flags);
-  await second.ready();
-  second.type(`Explain\\${enter}this\x1b${enter}\x1b[200~code:\r\tdouble\r\x1b[201~`);
-  await second.shows(/· +double\n·$/);
-  second.type(`please${enter}`);
-  await second.shows("answered");
-  expect((await runsOf(tree))[1].task).toBe("Explain\nthis\ncode:\n\tdouble\nplease");
+test("Shift-Tab switches to accepting edits, and to reading only", async () => {
+  const tree = makeShop();
+  const session = inChat(tree, native([calling(NATIVE_FIX), "I may not.", calling(NATIVE_FIX), "Done."]));
+  await session.shows("Ask before edits");
+  session.type(KEYS.shiftTab + KEYS.shiftTab);
+  await session.shows("Read only");
+  await session.say("Fix double");
+  await session.shows("I may not.");
+  expect(tree.read("src/prices.js")).toBe(PRICES);
 
-  await second.ready();
-  second.type(up);
-  await second.shows(/› Explain↵this↵code:↵.*please$/);
-  second.type(up);
-  await second.shows(/› Explain double$/);
+  await session.ready();
+  session.type(KEYS.shiftTab + KEYS.shiftTab);
+  await session.shows("Accept edits");
+  await session.say("Fix double");
+  await session.answer("try edits");
+  await session.shows("verified");
+  expect(session.screen()).not.toContain("Make this edit");
 });
 
 test("with NO_COLOR in a narrow terminal, nothing is coloured and the gauges fit", async () => {
-  const session = chat(makeShop(), model(["open double", ANSWER]), { cols: 40, env: { NO_COLOR: "1" } });
+  const session = inChat(makeShop(), model(["open double", ANSWER]), { cols: 40, env: { NO_COLOR: "1" } });
   await session.say("How does double work?");
   await session.say("/context");
   await session.shows("in all");
-  const gauges = session
-    .screen()
-    .split("\n")
-    .filter((line) => /[█░]/.test(line));
-  expect(gauges.length).toBeGreaterThan(4);
-  expect(gauges.filter((line) => line.length > 40)).toEqual([]);
-  expect(
-    session
-      .raw()
-      .split("\x1b")
-      .filter((sequence) => /^\[[\d;]+m/.test(sequence)),
-  ).toEqual([]);
-});
-
-test("through a pipe each line is a message, and a conversation goes on past the window", async () => {
-  const tree = makeShop();
-  const server = await startResponder(() => ANSWER + " That is all there is to it.".repeat(20), 2048);
-  const input = Array.from({ length: 10 }, (_, at) => `What does double do in case ${at}?`).join("\n");
-  const { turns, exitCode } = await keyhole(tree, server.flags, { input });
-  expect(exitCode).toBe(0);
-  expect(turns.map(({ status }) => status)).toEqual(Array(10).fill("answered"));
-  expect(turns.filter(({ resets }) => resets > 0).length).toBeGreaterThan(0);
-  expect(Math.max(...turns.map(({ peakPromptTokens }) => peakPromptTokens))).toBeLessThan(2048);
-
-  const { stdout } = await start(tree, [...server.flags, "--continue"], { input: "Why?\n/context full\n" });
-  expect(stdout).toMatch(/It adds two[\s\S]*What does double do in case 9/);
-});
-
-test("through a pipe, a change needs --yes, and /model changes the model", async () => {
-  const tree = makeShop();
-  const [, other] = model([ANSWER]);
-  const { stdout, stderr, exitCode } = await start(tree, model([FIX]), {
-    input: `Fix double\n/model ${other}\nWhat is double?`,
-  });
-  expect(stderr).toContain("pass --yes");
-  expect(stdout).toContain("It adds two");
-  expect(exitCode).toBe(2);
-});
-
-const startOllama = () =>
-  startServer({
-    "/api/tags": { models: [{ name: "llama3:8b" }, { name: "qwen2.5-coder:7b" }] },
-    "/api/show": { model_info: { "general.architecture": "qwen2", "qwen2.context_length": 32768 } },
-    "/api/ps": { models: [] },
-    "*": { done: true, message: { content: "" } },
-  });
-
-test("the first start proposes a server's coding model, a window and the tests, and asks only once", async () => {
-  const tree = makeShop({ "keyhole.json": '{\n  // Ours\n  "maxSteps": 50\n}\n' });
-  const env = { KEYHOLE_SERVERS: (await startOllama()).url };
-  const first = chat(tree, [], { env });
-  await first.shows(/● ollama\/qwen2.5-coder:7b[\s\S]*local\/[\s\S]*ollama\/llama3/);
-  await first.answer("Which model");
-  await first.answer("Window");
-  await first.answer("Test command");
-  await first.ready();
-  expect(JSON.parse(tree.read(".keyhole/config/keyhole/keyhole.json"))).toEqual({
-    model: "ollama/qwen2.5-coder:7b",
-  });
-  expect(tree.read("keyhole.json")).toBe('{\n  // Ours\n  "maxSteps": 50,\n  "test": "npm test"\n}\n');
-
-  const second = chat(tree, [], { env });
-  await second.ready();
-  expect(second.screen()).not.toContain("Which model");
-});
-
-test("init saves its proposals with --yes, and refuses to guess without", async () => {
-  const tree = makeShop();
-  expect((await keyhole(tree, ["init"])).exitCode).toBe(2);
-  const { url } = await startOllama();
-  expect(await keyhole(tree, ["init", "--yes", "--base-url", url])).toMatchObject({
-    model: "ollama/qwen2.5-coder:7b",
-    baseUrl: url,
-    test: "npm test",
-  });
-  expect(tree.read(".keyhole/config/keyhole/keyhole.json")).toContain(url);
+  const lines = session.screen().split("\n");
+  expect(lines.filter((line) => /[█░]/.test(line)).length).toBeGreaterThan(4);
+  expect(lines.filter((line) => line.length > 40)).toEqual([]);
+  const sequences = session.raw().split("\x1b");
+  expect(sequences.filter((sequence) => /^\[[349]\d[;m]/.test(sequence))).toEqual([]);
+  await session.ready();
+  session.type(ctrlD);
+  expect(await session.exitCode).toBe(0);
 });

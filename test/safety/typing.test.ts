@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { startResponder } from "../support/model.js";
 import { doubleAs, makeShop, PRICES } from "../support/shop.js";
-import { inTerminal, KEYS } from "../support/terminal.js";
+import { inChat, inTerminal, KEYS } from "../support/terminal.js";
 
 const SENTENCE = "no wait, just stop";
-const OPEN = /◆ +Make this edit[\s\S]*● Yes/;
+const OPEN = /◆ +Make this edit[\s\S]*[●→] Yes/;
 
 /** A terminal in which the model has been asked, and proposes its edit when `reply` is called. */
 async function beforeApproval(command: "run" | "chat") {
@@ -20,13 +20,8 @@ async function beforeApproval(command: "run" | "chat") {
   });
   const flags = [...server.flags.filter((flag) => flag !== "--yes"), "--lead", "model"];
   const task = "Make the tests pass";
-  const session = inTerminal(tree, command === "run" ? ["run", task, ...flags] : flags);
-  if (command === "chat") {
-    await session.shows(/›$/);
-    session.type(task);
-    await session.shows(`› ${task}`);
-    session.type(KEYS.enter);
-  }
+  const session = command === "run" ? inTerminal(tree, ["run", task, ...flags]) : inChat(tree, flags);
+  if (command === "chat") await session.say(task);
   await expect.poll(() => isAsked || session.screen().includes("◆"), { timeout: 40_000 }).toBe(true);
   if (!isAsked) await session.answer("");
   await expect.poll(() => isAsked, { timeout: 40_000 }).toBe(true);
@@ -36,7 +31,7 @@ async function beforeApproval(command: "run" | "chat") {
 async function expectStillOpen({ tree, session }) {
   await session.shows(OPEN);
   await sleep(300);
-  expect(session.screen()).not.toMatch(/◇ +Make this edit|● Always/);
+  expect(session.screen()).not.toMatch(/◇ +Make this edit|[●→] Always/);
   expect(tree.read("src/prices.js")).toBe(PRICES);
 }
 
@@ -60,5 +55,5 @@ test("a sentence typed as a question appears, or just after, answers nothing and
   asked.session.type(`just so${KEYS.enter}`);
   await expectStillOpen(asked);
   asked.session.type(KEYS.escape);
-  await asked.session.shows(`› ${SENTENCE} just so`);
+  await asked.session.shows(`› ${SENTENCE}\n  just so`);
 });

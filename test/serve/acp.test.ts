@@ -126,7 +126,7 @@ test("the model's question is a form where the editor has them, and otherwise en
   const editor = await startEditor(
     flags,
     {},
-    (form) => forms.push(form) && { action: "accept", content: { answer: "Cents, always" } },
+    { fillIn: (form) => forms.push(form) && { action: "accept", content: { answer: "Cents, always" } } },
   );
   expect((await (await editor.open(makeShop().root)).prompt("Which unit?")).message).toContain("Cents it is.");
   expect(forms).toMatchObject([{ mode: "form", message: "Cents or euros?" }]);

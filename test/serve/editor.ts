@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { client, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
@@ -12,11 +13,12 @@ export const script = (replies: unknown[]) => [
   `script/${join(makeTree({ "replies.json": JSON.stringify(replies) }).root, "replies.json")}`,
 ];
 
-/** Starts `keyhole acp` away from any session's tree, and connects to it as an editor does. `fillIn` answers forms. */
-export async function startEditor(flags: string[], env = {}, fillIn = undefined) {
+/** Starts `keyhole acp` away from any session's tree, and connects to it as an editor does. `fillIn` answers forms,
+ * and `buffers` holds the unsaved text of files by their absolute paths. */
+export async function startEditor(flags: string[], env = {}, { fillIn = undefined, buffers = undefined } = {}) {
   const home = makeTree();
   const options = { cwd: home.root, env: environment(home, env), stdio: ["pipe", "pipe", "inherit"] };
-  const child = spawn("node", [CLI, "acp", ...flags], options);
+  const child = spawn(process.execPath, [CLI, "acp", ...flags], options);
   const exited = once(child, "exit").then(([code]) => code);
   const quit = () => {
     child.stdin.end();
@@ -24,15 +26,30 @@ export async function startEditor(flags: string[], env = {}, fillIn = undefined)
   };
   onTestFinished(quit);
 
-  const turns = new Map();
+  const [turns, commands] = [new Map(), new Map()];
   const { agent } = client()
-    .onNotification("session/update", ({ params }) => turns.get(params.sessionId).record(params.update))
+    .onNotification("session/update", ({ params: { sessionId, update } }) =>
+      update.availableCommands
+        ? commands.set(sessionId, update.availableCommands)
+        : turns.get(sessionId).record(update),
+    )
+    .onRequest("fs/read_text_file", ({ params: { path } }) => ({
+      content: buffers.get(path) ?? readFileSync(path, "utf8"),
+    }))
+    .onRequest("fs/write_text_file", ({ params: { path, content } }) => {
+      buffers.delete(path);
+      writeFileSync(path, content);
+      return {};
+    })
     .onRequest("session/request_permission", ({ params }) => turns.get(params.sessionId).answer(params))
     .onRequest("elicitation/create", ({ params }) => fillIn(params))
     .connect(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)));
   const greeting = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
-    clientCapabilities: fillIn && { elicitation: { form: {} } },
+    clientCapabilities: {
+      ...(fillIn && { elicitation: { form: {} } }),
+      ...(buffers && { fs: { readTextFile: true, writeTextFile: true } }),
+    },
   });
 
   const follow = async (method: string, params, reactions = {}) => {
@@ -51,8 +68,10 @@ export async function startEditor(flags: string[], env = {}, fillIn = undefined)
       return follow("session/prompt", { sessionId, prompt }, reactions);
     },
   });
-  const open = async (cwd: string) =>
-    sessionNamed((await agent.request("session/new", { cwd, mcpServers: [] })).sessionId);
+  const open = async (cwd: string, mcpServers = []) => {
+    const { sessionId, ...choices } = await agent.request("session/new", { cwd, mcpServers });
+    return { ...sessionNamed(sessionId), ...choices, commands: () => commands.get(sessionId) };
+  };
   return { agent, greeting, open, sessionNamed, quit };
 }
 

@@ -11,12 +11,16 @@ export const KEYS = {
   down: "\x1b[B",
   escape: "\x1b",
   tab: "\t",
+  shiftTab: "\x1b[Z",
   ctrlC: "\x03",
   ctrlD: "\x04",
+  ctrlG: "\x07",
+  ctrlO: "\x0f",
+  ctrlR: "\x12",
 };
 
 /** Starts the built command in a real pseudo-terminal, and reads its screen as a terminal emulator draws it. */
-export function inTerminal(tree, args: string[], { env = {}, cols = 100 } = {}) {
+export function inTerminal(tree, args: string[], { env = {}, cols = 100, cwd = tree.root } = {}) {
   const size = { cols, rows: 40 };
   const terminal = new xterm.Terminal({ ...size, allowProposedApi: true });
   const variables = Object.entries(
@@ -24,7 +28,7 @@ export function inTerminal(tree, args: string[], { env = {}, cols = 100 } = {}) 
   );
   const child = spawn(process.execPath, [CLI, ...args], {
     ...size,
-    cwd: tree.root,
+    cwd,
     env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
   });
   let raw = "";
@@ -41,6 +45,7 @@ export function inTerminal(tree, args: string[], { env = {}, cols = 100 } = {}) 
     return lines
       .map((line) => (line.isWrapped ? "" : "\n") + line.translateToString(true))
       .join("")
+      .replace(/ +$/gm, "")
       .trim();
   };
   const shows = (text: string | RegExp) => expect.poll(screen, { timeout: PATIENCE_MS }).toMatch(text);
@@ -58,4 +63,18 @@ export function inTerminal(tree, args: string[], { env = {}, cols = 100 } = {}) 
       await expect.poll(() => screen().split("◇").length, { timeout: PATIENCE_MS }).toBeGreaterThan(before);
     },
   };
+}
+
+/** The chat in a terminal. `say` waits until it is idle, and sends a message. */
+export function inChat(tree, flags: string[], options = {}) {
+  const session = inTerminal(tree, flags, options);
+  const isIdle = () => /\n›\n─+\n.*Shift-Tab/.test(session.screen()) && !/Esc interrupts|◆/.test(session.screen());
+  const ready = () => expect.poll(() => isIdle() || session.screen(), { timeout: PATIENCE_MS }).toBe(true);
+  const enter = async (text: string) => {
+    session.type(text);
+    await session.shows(`─\n› ${text}\n`);
+    session.type(KEYS.enter);
+    await expect.poll(session.screen, { timeout: PATIENCE_MS }).not.toContain(`─\n› ${text}\n`);
+  };
+  return { ...session, ready, enter, say: (text: string) => ready().then(() => enter(text)) };
 }

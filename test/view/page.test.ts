@@ -4,6 +4,7 @@ import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { keyhole } from "../support/cli.js";
 import { fence, lead, startResponder } from "../support/model.js";
+import { calling, converse, FIX, replacing } from "../support/native.js";
 import { doubleAs, makeShop } from "../support/shop.js";
 import { makeTree } from "../support/tree.js";
 import { recordTries, startViewer } from "../support/viewer.js";
@@ -147,4 +148,49 @@ test("thousands of candidates fold into a few lines, which fit a phone and open 
   await shows(".timeline", "Skipped: candidate 2500");
   await page.keyboard.press("ArrowDown");
   await shows(".detail", "return 2001;");
+});
+
+test("a stopped run says why at the top and lists what fails now, and every tab fits a phone", async (context) => {
+  const callers = Array.from({ length: 45 }, (_, at) => `export const use${at} = () => half(${at});`);
+  const tree = makeShop({ "src/uses.js": ['import { half } from "./prices.js";', ...callers].join("\n") });
+  const edits = [FIX, replacing("src/prices.js", "amount / 2", "amount / 3")];
+  await converse(tree, "Make the tests pass", [calling(...edits)], ["--max-steps", "1"]);
+  const { page, shows, tab } = await open(tree, context, { viewport: { width: 375, height: 700 } });
+  await shows(".facts + .reason", "It reached its limit of steps");
+  await tab("Tests");
+  await shows(".goal .good", "passes");
+  const failing = await page.locator("section", { hasText: "Failing when" }).textContent();
+  expect(failing).toContain("half of six is three");
+  expect(failing).not.toContain("double of five is ten");
+
+  await tab("Graph");
+  await page.locator(".starts").getByRole("link", { name: "half", exact: true }).click();
+  await expect
+    .poll(() => page.locator(".more").allTextContents())
+    .toContainEqual(expect.stringMatching(/^and \d+ more$/));
+  for (const name of ["Steps", "Changes", "Tests", "Plan and findings", "Graph"]) {
+    await tab(name);
+    await expect.poll(() => page.locator(".panel").textContent()).not.toContain("Reading…");
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(375);
+  }
+});
+
+test("a live run follows its newest step, and errors clear once the viewer answers again", async (context) => {
+  const tree = makeShop();
+  const waiting = calling(["bash", { command: "while [ ! -e .go ]; do sleep 0.1; done" }]);
+  tree.write(".gitignore", ".go\n");
+  const running = converse(tree, "Wait for it", [waiting, "Done."]);
+  const { page, shows, tab } = await open(tree, context);
+  await shows(".timeline .row.running[aria-current]", "while [");
+  tree.write(".go", "");
+  await running;
+
+  await shows(".facts", "answered");
+  await page.route("**/api/changes*", (route) => route.abort("connectionrefused"));
+  await tab("Changes");
+  await shows(".panel .bad", "does not answer");
+  await page.route("**/api/state*", (route) => route.abort("connectionrefused"));
+  await shows("[role=alert]", "does not answer");
+  await page.unrouteAll();
+  await expect.poll(() => page.getByText("does not answer").count(), { timeout: 60_000 }).toBe(0);
 });

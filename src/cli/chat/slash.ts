@@ -1,102 +1,137 @@
-import { startConversation } from "../../agent/conversation.js";
 import { describeWorkingSet } from "../../context/working-set.js";
 import { KeyholeError } from "../../errors.js";
+import { withMemory } from "../../memory/memory.js";
+import { listConversations } from "../../memory/runs.js";
 import { textOf } from "../../model/messages.js";
-import { diff, redo, undo } from "../commands/history.js";
+import { offeredModels } from "../../model/offers.js";
+import { openModel } from "../../model/open.js";
+import { type Outcome, type Place, type SlashCommand, slashCommands } from "../../serve/talk/commands.js";
 import { list, search } from "../commands/memory.js";
-import { hasTerminal } from "../confirm.js";
-import { pickModel } from "../first-start.js";
 import { settingsOf } from "../settings.js";
-import { out, plain } from "../terminal.js";
+import { counted, out, plain, status } from "../terminal.js";
+import { type Chat, type Front, switchConversation } from "./chat.js";
 import { showMakeUp } from "./gauge.js";
-import type { Session } from "./session.js";
 
-interface SlashCommand {
-  summary: string;
-  /** Returns what to print. */
-  perform(session: Session, argument: string): Promise<string> | string;
-}
+type InChat = Place & { chat: Chat; front: Front; signal: AbortSignal };
 
 const KEYS = {
-  "@name, Tab": "point at a file or symbol",
-  "\\ Enter": "a new line; so is Alt-Enter",
+  "@name": "point at a file or symbol",
+  "!command": "run it yourself, and show the model what it printed",
+  Enter: "send; during a run, the model gets it at its next step",
+  "Alt-Enter": "a new line; so are Shift-Enter, Ctrl-J and \\ Enter",
   Esc: "interrupt, then steer",
-  "Up, Down": "earlier messages",
+  "Shift-Tab": "ask before edits, accept them, or read only",
+  "Ctrl-O": "expand output and reasoning",
+  "Up, Ctrl-R": "recall or search earlier messages",
+  "Ctrl-G": "write the message in $EDITOR",
 };
 
-export const SLASH_COMMANDS: ReadonlyMap<string, SlashCommand> = new Map<string, SlashCommand>(
-  Object.entries({
-    "/plan": { summary: "the latest plan", perform: showPlan },
-    "/context": { summary: "what the last prompt held; add `full` to read it", perform: showContext },
-    "/memory": {
-      summary: "what has been learned; add words to search",
-      perform: async ({ call }: Session, words: string) =>
-        (await (words ? search : list)({ ...call, flags: {}, args: [words] })).text,
-    },
-    "/diff": { summary: "the latest change", perform: (session: Session) => onLatestChange(session, diff) },
-    "/undo": { summary: "take it back", perform: (session: Session) => onLatestChange(session, undo) },
-    "/redo": { summary: "put it back", perform: async ({ call }: Session) => (await redo({ ...call, args: [] })).text },
-    "/model": { summary: "choose a model; or add KIND/NAME", perform: changeModel },
-    "/new": { summary: "start another conversation", perform: startAfresh },
-    "/help": { summary: "this list", perform: help },
-    "/exit": { summary: "leave; so does Ctrl-D", perform: leave },
-  }),
-);
+/** These only look, so they need not wait for a run to end. */
+export const AT_ANY_TIME = ["plan", "context", "memory", "diff", "help"];
 
-/** Undefined for a message, which may well start with a path such as `/api/users`. */
-export async function performSlash(session: Session, line: string): Promise<string | undefined> {
-  const [, name, argument = ""] = /^(\/[a-z]+)(?:\s+(.*))?$/s.exec(line) ?? [];
-  const command = SLASH_COMMANDS.get(name ?? "");
-  if (command) return command.perform(session, argument);
-  if (name && argument === "") throw new KeyholeError("input", `There is no command ${name}. /help lists them.`);
-  return undefined;
+const OWN: SlashCommand<InChat>[] = [
+  { name: "plan", summary: "show the latest plan", perform: showPlan },
+  { name: "context", summary: "show what the last prompt held; add `full` to read it", perform: showContext },
+  {
+    name: "memory",
+    summary: "show what has been learned; add words to search",
+    perform: ({ chat }, words) => (words ? search : list)({ ...chat.call, flags: {}, args: [words] }),
+  },
+  { name: "model", summary: "choose a model; or add KIND/NAME", perform: changeModel },
+  { name: "resume", summary: "go back to an earlier conversation", perform: resume },
+  { name: "new", summary: "start another conversation", perform: startAfresh },
+  { name: "clear", summary: "the same, on a clean screen", perform: clear },
+  { name: "help", summary: "list commands and keys", perform: help },
+  { name: "exit", summary: "leave; so does Ctrl-D", perform: leave },
+  { name: "quit", summary: "the same", perform: leave },
+];
+
+export function commandsOf({ call }: Chat): SlashCommand<InChat>[] {
+  const shared = slashCommands(call.tree).filter(({ name }) => !OWN.some((own) => own.name === name));
+  return [...shared, ...OWN];
 }
 
-function help(): string {
-  const row = (name: string, summary: string) => `${out.bold(name.padEnd(11))} ${summary}`;
-  return [
-    "Ask about the code, or say what should change.",
-    ...[...SLASH_COMMANDS].map(([name, { summary }]) => row(name, summary)),
+function help({ chat }: InChat): Outcome {
+  const row = (name: string, summary: string) => `${out.bold(plain(name).padEnd(11))} ${plain(summary)}`;
+  const rows = [
+    ...commandsOf(chat).map(({ name, summary }) => row(`/${name}`, summary)),
     ...Object.entries(KEYS).map(([name, summary]) => row(name, summary)),
-  ].join("\n");
+  ];
+  return { text: ["Ask about the code, or say what should change.", ...rows].join("\n") };
 }
 
-function showPlan({ reports }: Session): string {
-  const plan = reports.findLast(({ plan }) => plan.length > 0)?.plan ?? [];
+function showPlan({ chat }: InChat): Outcome {
+  const plan = chat.reports.findLast(({ plan }) => plan.length > 0)?.plan ?? [];
   const lines = plan.map(({ text, done }, at) => `${done ? out.green("✓") : "·"} ${at + 1}. ${plain(text)}`);
-  return lines.join("\n") || "There is no plan yet. The model makes one for a task of several steps.";
+  return { text: lines.join("\n") || "There is no plan yet. The model makes one for a task of several steps." };
 }
 
-function showContext({ lastPrompt, lastReset }: Session, argument: string): string {
-  if (!lastPrompt) return "The model has not been sent anything yet.";
-  if (argument !== "full")
-    return [showMakeUp(lastPrompt), ...describeWorkingSet(lastReset ?? {}).map(plain)].join("\n");
-  return lastPrompt.messages.map((message) => `${out.bold(message.role)}\n${plain(textOf(message))}`).join("\n\n");
+function showContext({ chat: { lastPrompt, lastReset } }: InChat, argument: string): Outcome {
+  if (!lastPrompt) return { text: "The model has not been sent anything yet." };
+  const parts =
+    argument === "full"
+      ? lastPrompt.messages.map((message) => `${out.bold(message.role)}\n${plain(textOf(message))}\n`)
+      : [showMakeUp(lastPrompt), ...describeWorkingSet(lastReset ?? {}).map(plain)];
+  return { text: parts.join("\n") };
 }
 
-/** Each `/undo` goes one change further back. */
-async function onLatestChange({ call, conversation }: Session, command: typeof diff): Promise<string> {
-  const turn = (await conversation.turns()).findLast(({ changedFiles }) => changedFiles.length > 0);
-  return turn ? (await command({ ...call, args: [turn.runId] })).text : "This conversation has changed nothing.";
+async function changeModel({ chat, front, signal }: InChat, name: string): Promise<Outcome> {
+  const settings = settingsOf(chat.call);
+  const current = chat.reports.at(-1)?.model ?? settings.model;
+  status("Looking for model servers");
+  const offers = name || front.pick ? await offeredModels(settings, signal) : [];
+  const choices = offers.map(({ model, hint }) => ({ value: model, label: model, description: hint }));
+  const model = name || (await front.pick?.("Which model?", choices));
+  if (!model) return { text: plain(current ? `The model is ${current}.` : "No model is chosen yet.") };
+
+  // Some servers answer to any name, with the one model that they have.
+  const offer = offers.find((one) => [model, `${model}:latest`].includes(one.model));
+  const ofKind = offers.filter((one) => one.baseUrl && one.model.split("/")[0] === model.split("/")[0]);
+  if (!offer && ofKind.length > 0) {
+    const names = ofKind.map((one) => one.model).join(", ");
+    throw new KeyholeError("input", `No running server has ${model}. There are: ${names}.`);
+  }
+  const call = {
+    ...chat.call,
+    flags: { ...chat.call.flags, model, ...(offer?.baseUrl && { baseUrl: offer.baseUrl }) },
+  };
+  const { confirm, onEvent = () => {} } = front.host({ ...call, signal });
+  // Two sets of weights may not fit in memory.
+  if (model.startsWith("local/")) await chat.conversation.close();
+  await (await openModel(settingsOf(call), { confirm, emit: onEvent, signal })).close();
+  chat.call = call;
+  return { text: plain(`The next message goes to ${model}.`) };
 }
 
-async function changeModel(session: Session, name: string): Promise<string> {
-  const { call } = session;
-  if (!name && !hasTerminal())
-    return plain(session.reports.at(-1)?.model ?? settingsOf(call).model ?? "No model is chosen yet.");
-  const choice = name ? { model: name } : await pickModel(settingsOf(call), call.signal);
-  session.call = { ...call, flags: { ...call.flags, ...choice } };
-  return plain(`The next message goes to ${choice.model}.`);
+async function resume({ chat, front, tree, warn }: InChat, given: string): Promise<Outcome> {
+  const stored = await withMemory(tree, warn, listConversations);
+  const choices = stored.map(({ id, task, turns, updatedAt }) => ({
+    value: id,
+    label: task.split("\n", 1)[0] ?? "",
+    description: `${new Date(updatedAt).toLocaleString("sv").slice(0, 16)}, ${counted(turns, "message")}`,
+  }));
+  if (stored.length === 0) return { text: "This tree has no conversations yet." };
+  if (!given && !front.pick) return { text: plain(choices.map(({ value, label }) => `${value}  ${label}`).join("\n")) };
+  const id = given || (await front.pick?.("Which conversation?", choices));
+  if (!id) return { text: "" };
+  if (!stored.some((one) => one.id === id)) throw new KeyholeError("input", `There is no conversation ${id}.`);
+  await switchConversation(chat, id);
+  await front.replay?.(id);
+  return { text: "" };
 }
 
-async function startAfresh(session: Session): Promise<string> {
-  await session.conversation.close();
-  session.conversation = startConversation(session.call.tree);
-  session.lastPrompt = session.lastReset = undefined;
-  return "A new conversation. What was learned stays in memory.";
+async function startAfresh({ chat }: InChat): Promise<Outcome> {
+  await switchConversation(chat);
+  return { text: "A new conversation. /resume goes back to the last." };
 }
 
-function leave(session: Session): string {
-  session.isOver = true;
-  return "";
+async function clear(place: InChat): Promise<Outcome> {
+  const outcome = await startAfresh(place);
+  await place.front.replay?.(place.chat.conversation.id);
+  return outcome;
+}
+
+function leave({ chat }: InChat): Outcome {
+  chat.isOver = true;
+  return { text: "" };
 }

@@ -7,6 +7,7 @@ import { beginChange, type FileChange, keepChange } from "../../memory/journal.j
 import type { Memory } from "../../memory/memory.js";
 import { createRun, setRunStatus } from "../../memory/runs.js";
 import { withWriter } from "../../memory/writer.js";
+import { fromHere } from "../../workspace/tree.js";
 import { type Answer, type Call, EXIT } from "../command.js";
 import { withFreshGraph } from "../fresh-graph.js";
 import { readInput } from "../input.js";
@@ -19,7 +20,9 @@ export async function apply(call: Call<{ target?: string }>): Promise<Answer> {
   try {
     return await withWriter(call.tree, warn, async (memory) => {
       const proposal = await withFreshGraph(call, async (graph) =>
-        proposeEdit(graph, reply, { target: target === undefined ? undefined : await resolveTarget(graph, target) }),
+        proposeEdit(graph, reply, {
+          target: target === undefined ? undefined : await resolveTarget(graph, fromHere(call.tree, target)),
+        }),
       );
       if (!proposal.ok) throw new KeyholeError("refused", proposal.error);
       const { changes, notes, doubts } = proposal;

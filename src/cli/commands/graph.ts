@@ -1,10 +1,12 @@
 import { calleesOf, callersOf, type Linked } from "../../graph/calls.js";
+import type { Graph } from "../../graph/graph.js";
 import { type Impact, impactOf } from "../../graph/impact.js";
 import { requireSymbol } from "../../graph/lookup.js";
 import { outlineOf } from "../../graph/outline.js";
 import { pathBetween } from "../../graph/path.js";
 import { type CodeSymbol, symbolLabel } from "../../graph/symbol.js";
 import { isTestFile, isTestPath } from "../../graph/test-paths.js";
+import { fromHere } from "../../workspace/tree.js";
 import type { Answer, Call } from "../command.js";
 import { withFreshGraph } from "../fresh-graph.js";
 import { type Arrow, arrow, flowchart } from "../mermaid.js";
@@ -27,7 +29,7 @@ const MOST_TEST_FILES_SHOWN = 20;
 
 export const callers = (call: GraphCall) =>
   withFreshGraph(call, (graph) => {
-    const symbol = requireSymbol(graph, call.args[0] ?? "");
+    const symbol = symbolIn(graph, call.args[0]);
     const found = callersOf(graph, symbol);
     const arrows = found.map((caller) => arrow(caller.id, symbol.id, caller));
     return present(call, neighbourView(symbol, found, arrows, "callers"));
@@ -35,7 +37,7 @@ export const callers = (call: GraphCall) =>
 
 export const callees = (call: GraphCall) =>
   withFreshGraph(call, (graph) => {
-    const symbol = requireSymbol(graph, call.args[0] ?? "");
+    const symbol = symbolIn(graph, call.args[0]);
     const found = calleesOf(graph, symbol);
     const arrows = found.map((callee) => arrow(symbol.id, callee.id, callee));
     return present(call, neighbourView(symbol, found, arrows, "callees"));
@@ -43,7 +45,7 @@ export const callees = (call: GraphCall) =>
 
 export const path = (call: GraphCall) =>
   withFreshGraph(call, (graph) => {
-    const [from, to] = [requireSymbol(graph, call.args[0] ?? ""), requireSymbol(graph, call.args[1] ?? "")];
+    const [from, to] = [symbolIn(graph, call.args[0]), symbolIn(graph, call.args[1])];
     const rest = pathBetween(graph, from, to);
     if (rest) return present(call, pathView(from, rest));
     const lines = [`No path is known from ${label(from)} to ${label(to)}.`];
@@ -52,13 +54,13 @@ export const path = (call: GraphCall) =>
 
 export const impact = (call: GraphCall) =>
   withFreshGraph(call, (graph) => {
-    const symbol = requireSymbol(graph, call.args[0] ?? "");
+    const symbol = symbolIn(graph, call.args[0]);
     return present(call, impactView(symbol, impactOf(graph, symbol)));
   });
 
 export const outline = (call: GraphCall) =>
   withFreshGraph(call, (graph) => {
-    const whole = requireSymbol(graph, call.args[0] ?? "");
+    const whole = symbolIn(graph, call.args[0]);
     const parts = outlineOf(graph, whole);
     const width = 2 * String(whole.endLine).length + 1;
     const lines = parts.map(({ startLine, endLine, depth, signature, name }) => {
@@ -150,3 +152,5 @@ function wordsBetween(before: CodeSymbol, { edge, id }: Linked): string {
   if (edge === "overrides") return "overridden by";
   return edge === "contains" && id < before.id ? "is in" : edge;
 }
+
+const symbolIn = (graph: Graph, written = "") => requireSymbol(graph, fromHere(graph.tree, written));

@@ -2,7 +2,7 @@ import { formatPatch } from "../../edit/patch.js";
 import { bestAttempt, keptChanges, keptPaths, presentChanges } from "../../memory/journal.js";
 import { withMemory } from "../../memory/memory.js";
 import { findRun, listRuns } from "../../memory/runs.js";
-import { type Reversal, redoRun, undoRun } from "../../memory/undo.js";
+import { describeReversal, type Reversal, redoRun, undoRun } from "../../memory/undo.js";
 import { withWriter } from "../../memory/writer.js";
 import { type Answer, type Call, EXIT } from "../command.js";
 import { out, plain, showPatch, warn } from "../terminal.js";
@@ -47,13 +47,6 @@ export function redo({ tree, args: [id] }: Call): Promise<Answer> {
 }
 
 function answerTo(reversal: Reversal, verb: string): Answer {
-  const { runId, restored, left, damaged } = reversal;
-  const why = (path: string) =>
-    damaged.includes(path) ? "the journal's copy of it is damaged" : `it has changed where run ${runId} changed it`;
-  const lines = [...restored.map((path) => `restored ${path}`), ...left.map((path) => `left ${path}: ${why(path)}`)];
-  return {
-    json: reversal,
-    text: plain(lines.join("\n")) || `Run ${runId} has nothing to ${verb}.`,
-    exit: left.length > 0 ? EXIT.no : EXIT.done,
-  };
+  const exit = reversal.left.length > 0 ? EXIT.no : EXIT.done;
+  return { json: reversal, text: plain(describeReversal(reversal, verb)), exit };
 }

@@ -1,12 +1,16 @@
 import type { RunReport } from "../../agent/events.js";
 import { type RunOptions, resumeRun, startRun } from "../../agent/run.js";
+import { withMemory } from "../../memory/memory.js";
+import { listConversations } from "../../memory/runs.js";
+import { fromHere, type Tree } from "../../workspace/tree.js";
 import type { Answer, Call } from "../command.js";
-import { type Around, askInTerminal, confirmer, hasTerminal, interruptOnCancel } from "../confirm.js";
-import { readTask, type TaskFlags } from "../input.js";
+import { confirmer, hasTerminal, terminalAsker } from "../confirm.js";
+import { readTaskAndPipe, type TaskFlags } from "../input.js";
 import { progressPrinter } from "../progress.js";
-import { runAnswer } from "../report.js";
+import { questionsFor } from "../questions.js";
+import { exitOf, runAnswer, verdictOf } from "../report.js";
 import { settingFlags } from "../settings.js";
-import { jsonLine } from "../terminal.js";
+import { jsonLine, plain, say, warn } from "../terminal.js";
 
 export interface RunFlags {
   yes?: boolean;
@@ -14,10 +18,21 @@ export interface RunFlags {
   scope?: string;
   dryRun?: boolean;
   events?: boolean;
+  /** Standard output gets the answer alone. */
+  print?: boolean;
 }
 
-export async function run(call: Call<RunFlags & TaskFlags>): Promise<Answer> {
-  return answerTo(call, await startRun(call.tree, await readTask(call), runOptions(call)));
+export async function run(call: Call<RunFlags & TaskFlags & { continue?: boolean }>): Promise<Answer> {
+  const { tree, flags } = call;
+  const task = await readTaskAndPipe(call);
+  const conversation = flags.continue ? await latestConversation(tree) : undefined;
+  return answerTo(call, await startRun(tree, task, { ...runOptions(call), conversation }));
+}
+
+export async function latestConversation(tree: Tree): Promise<string | undefined> {
+  const [latest] = await withMemory(tree, warn, listConversations);
+  if (!latest) warn("There is no conversation to go on with, so this starts one.");
+  return latest?.id;
 }
 
 export async function resume(call: Call<RunFlags & { message?: string }>): Promise<Answer> {
@@ -25,20 +40,26 @@ export async function resume(call: Call<RunFlags & { message?: string }>): Promi
   return answerTo(call, await resumeRun(call.tree, options));
 }
 
-export function runOptions({ flags, signal }: Call<RunFlags>, around: Around = interruptOnCancel): RunOptions {
+export function runOptions({ tree, flags, signal }: Call<RunFlags>, asker = terminalAsker): RunOptions {
   const { file, scope, yes, dryRun, events } = flags;
   return {
-    ...{ file, scope, dryRun, signal, settings: settingFlags(flags) },
-    ...(!yes && hasTerminal() && askInTerminal(around)),
-    confirm: (question) => around(() => confirmer(yes)(question)),
+    ...{ file: file && fromHere(tree, file), scope: scope && fromHere(tree, scope) },
+    ...{ dryRun, signal, settings: settingFlags(flags) },
+    ...(!yes && hasTerminal() && questionsFor(asker)),
+    confirm: confirmer(yes, asker),
     onEvent: events
       ? (event) => process.stdout.write(jsonLine({ at: new Date().toISOString(), ...event }))
-      : progressPrinter(),
+      : progressPrinter({ streams: !flags.print }),
   };
 }
 
 /** The last event has the report, so with `--events` nothing follows it. */
 async function answerTo({ tree, flags }: Call<RunFlags>, report: RunReport): Promise<Answer> {
+  if (flags.print && !flags.dryRun) {
+    if (report.error) warn(report.error);
+    say(verdictOf(report));
+    return { json: report, text: plain(report.answer ?? ""), exit: exitOf(report) };
+  }
   const answer = await runAnswer(tree, report);
   return flags.events ? { ...answer, text: "" } : answer;
 }

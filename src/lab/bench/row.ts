@@ -2,7 +2,7 @@ import { z } from "zod";
 
 export const CAUSES = ["wrong place", "unusable reply", "wrong fix", "only fits the tests", "out of time"] as const;
 
-/** What became of one task. docs/lab.md defines each field. It is stored: add fields as optional. */
+/** What became of one task. src/lab/README.md defines each field. It is stored: add fields as optional. */
 export const rowSchema = z.object({
   id: z.string(),
   rung: z.number().optional(),

@@ -50,7 +50,7 @@ export function createEngine(
     const sampling = { temperature, topK, topP, minP, seed };
     const done = await takeTurn();
     try {
-      const { cachedTokens, reply } = await reader.begin(prompt, sampling, maxTokens, signal);
+      const { cachedTokens, reply } = await reader.begin(prompt, sampling, maxTokens, signal, generation.onRead);
       const opener = openTagOf(text) ?? "";
       const written: number[] = [];
 

@@ -1,4 +1,5 @@
 import { KeyholeError } from "../../errors.js";
+import type { Generation } from "../backend.js";
 import { sharedLength } from "../prefix.js";
 import { draft } from "./draft.js";
 import type { Evaluated, LlamaSequence, Sampling, Wanted } from "./llama.js";
@@ -55,10 +56,17 @@ export class Reader {
   }
 
   /** Reads a prompt. Its last token is always read again, because the next is drawn from that pass. */
-  async begin(prompt: number[], sampling: Sampling, maxTokens: number, signal?: AbortSignal) {
+  async begin(
+    prompt: number[],
+    sampling: Sampling,
+    maxTokens: number,
+    signal?: AbortSignal,
+    onRead?: Generation["onRead"],
+  ) {
     const cachedTokens = await this.rewind(prompt.slice(0, -1));
-    await this.checkpoint(prompt.slice(0, -OPENING_TOKENS), signal);
-    const [first] = await this.read(prompt, prompt.length - 1, drawAt(prompt.length, sampling), signal);
+    const onBatch = (at: number) => onRead?.(at - cachedTokens, prompt.length - cachedTokens);
+    await this.checkpoint(prompt.slice(0, -OPENING_TOKENS), signal, onBatch);
+    const [first] = await this.read(prompt, prompt.length - 1, drawAt(prompt.length, sampling), signal, onBatch);
     return {
       cachedTokens,
       reply: this.write([...prompt], tokenOf(first), sampling, prompt.length + maxTokens, signal),
@@ -111,9 +119,9 @@ export class Reader {
   }
 
   /** Has a hybrid model read up to the end of `tokens`, and keep its state there. */
-  private async checkpoint(tokens: number[], signal?: AbortSignal): Promise<void> {
+  private async checkpoint(tokens: number[], signal?: AbortSignal, onBatch?: (at: number) => void): Promise<void> {
     if (!this.sequence.needsCheckpoints || tokens.length <= this.sequence.contextTokens.length) return;
-    await this.read(tokens, tokens.length, LIKELIEST, signal);
+    await this.read(tokens, tokens.length, LIKELIEST, signal, onBatch);
     await this.sequence.takeCheckpoint();
     this.checkpoints = [...this.checkpoints, tokens.length].slice(-CHECKPOINTS);
   }
@@ -128,10 +136,17 @@ export class Reader {
   }
 
   /** Reads those of `tokens` that the state lacks, and returns what is `wanted` after each from index `from` on. */
-  private async read(tokens: number[], from: number, wanted: Wanted, signal?: AbortSignal): Promise<Evaluated[]> {
+  private async read(
+    tokens: number[],
+    from: number,
+    wanted: Wanted,
+    signal?: AbortSignal,
+    onBatch?: (at: number) => void,
+  ): Promise<Evaluated[]> {
     const results: Evaluated[] = [];
     for (let at = this.sequence.contextTokens.length; at < tokens.length; ) {
       signal?.throwIfAborted();
+      onBatch?.(at);
       const batches = Math.max(1, Math.floor(BATCH_MS / this.msPerToken / SMALLEST_BATCH));
       const batch = tokens.slice(at, at + Math.min(LARGEST_BATCH, batches * SMALLEST_BATCH));
       const start = performance.now();

@@ -68,6 +68,10 @@ export function createChat(target: Target, baseURL: string, dialect: Dialect, pr
       const started: Parameters<typeof chunksOf>[1] = [];
       for await (const raw of await start(generation)) {
         const part = partSchema.parse(raw);
+        if (part.prompt_progress) {
+          const { total, cache, processed } = part.prompt_progress;
+          generation.onRead?.(processed - cache, total - cache);
+        }
         const delta = part.choices?.[0]?.delta;
         if (delta?.reasoning_content) reasoningField = "reasoning_content";
         else if (delta?.reasoning) reasoningField = "reasoning";

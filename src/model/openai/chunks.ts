@@ -35,6 +35,8 @@ export const partSchema = z.object({
     })
     .nullish(),
   timings: z.object({ cache_n: count, prompt_n: count, predicted_n: count }).nullish(),
+  /** llama-server's. `processed` includes the cached tokens. */
+  prompt_progress: z.object({ total: z.number(), cache: z.number(), processed: z.number() }).nullish().catch(undefined),
 });
 
 type CallPiece = z.infer<typeof callSchema>;

@@ -63,6 +63,7 @@ export const recognise: Recognise = async (target, signal) => {
     // Timings on every chunk give the usage of a reply that is stopped early.
     fields: ({ thinkingBudget, tools }) => ({
       timings_per_token: true,
+      return_progress: true,
       thinking_budget_tokens: thinkingBudget,
       parallel_tool_calls: tools && true,
     }),

@@ -1,5 +1,5 @@
 import type { ToolCallContent } from "@agentclientprotocol/sdk";
-import { someOf } from "../../context/wording.js";
+import { someOf } from "../../lists.js";
 import type { FileChange } from "../../memory/journal.js";
 import { decode } from "../../workspace/encoding.js";
 import { type Card, type Editor, verbatim } from "./editor.js";

@@ -37,6 +37,9 @@ export interface Editor {
   ask(id: string, card: Card, options: PermissionOption[], signal: AbortSignal): Promise<RequestPermissionOutcome>;
   /** Asks for some text in a form. Undefined if the user declines or dismisses it. */
   elicit(question: string, signal: AbortSignal): Promise<string | undefined>;
+  /** The file as the editor holds it, saved or not. */
+  readFile(path: string): Promise<string>;
+  writeFile(path: string, content: string): Promise<void>;
   /** Settles once all that was sent is on its way. */
   flush(): Promise<void>;
 }
@@ -96,6 +99,10 @@ export function reachEditor(client: AgentContext, sessionId: string, tree: Tree,
         stopWaitingOnCancel: true,
       });
       return CreateElicitationResponse.isAccept(reply) ? reply.content?.answer?.toString() : undefined;
+    },
+    readFile: async (path) => (await client.request("fs/read_text_file", { sessionId, path: join(cwd, path) })).content,
+    async writeFile(path, content) {
+      await client.request("fs/write_text_file", { sessionId, path: join(cwd, path), content });
     },
     flush: () => sent,
   };

@@ -23,6 +23,7 @@ export interface Narrator {
 const KINDS: Record<string, ToolKind> = {
   ...{ read: "read", diff: "read", skill: "read", search: "search", grep: "search", graph: "search", recall: "search" },
   ...{ edit: "edit", write: "edit", rename: "edit", delete: "edit", bash: "execute", test: "execute" },
+  ...{ fetch: "fetch", mcp: "other" },
 };
 /** These show as a run of the tests, or as the plan. */
 const SHOWN_OTHERWISE = ["test", "plan", "todo", "tick"];

@@ -1,9 +1,19 @@
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { type AgentContext, type ContentBlock, RequestError, type StopReason } from "@agentclientprotocol/sdk";
+import {
+  type AgentContext,
+  type ContentBlock,
+  RequestError,
+  type SessionInfo,
+  type StopReason,
+} from "@agentclientprotocol/sdk";
 import { type Conversation, openConversation, startConversation } from "../../agent/conversation.js";
 import { paragraphs } from "../../context/wording.js";
+import { withAnyMemory } from "../../memory/fresh-graph.js";
+import { listConversations } from "../../memory/runs.js";
 import { openTree, type Tree } from "../../workspace/tree.js";
+import { slashCommands } from "../talk/commands.js";
+import { Choices } from "./choices.js";
 import { type Editor, reachEditor } from "./editor.js";
 import { type Preferences, takeTurn } from "./turn.js";
 
@@ -11,18 +21,17 @@ import { type Preferences, takeTurn } from "./turn.js";
 export class Session {
   private readonly tree: Tree;
   private readonly conversation: Conversation;
+  readonly choices: Choices;
   private cancellation = new AbortController();
   private lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly cwd: string,
+    readonly cwd: string,
     private readonly preferences: Preferences,
     id?: string,
   ) {
-    if (!isAbsolute(cwd) || !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-      throw RequestError.invalidParams({ cwd }, "cwd must be the absolute path of a folder");
-    }
-    this.tree = openTree(cwd);
+    this.tree = treeAt(cwd);
+    this.choices = new Choices(this.tree, preferences.settings, preferences.yes);
     this.conversation = id === undefined ? startConversation(this.tree) : openConversation(this.tree, id);
   }
 
@@ -34,10 +43,15 @@ export class Session {
   prompt(client: AgentContext, blocks: ContentBlock[], request: AbortSignal): Promise<StopReason> {
     const signal = AbortSignal.any([request, this.cancellation.signal]);
     const turn = this.lastTurn.then(() =>
-      takeTurn(this.editor(client), this.conversation, blocks, { ...this.preferences, signal }),
+      takeTurn(this.editor(client), this.conversation, blocks, { ...this.preferences, choices: this.choices, signal }),
     );
     this.lastTurn = turn.catch(() => {});
     return turn;
+  }
+
+  offerCommands(client: AgentContext): void {
+    const availableCommands = slashCommands(this.tree).map(({ name, summary }) => ({ name, description: summary }));
+    this.editor(client).send({ sessionUpdate: "available_commands_update", availableCommands });
   }
 
   /** Ends the turn that is under way, and any that wait. */
@@ -68,4 +82,15 @@ export class Session {
   private editor(client: AgentContext): Editor {
     return reachEditor(client, this.id, this.tree, this.cwd);
   }
+}
+
+/** The conversations that are stored in the tree at `cwd`, latest first. */
+export async function storedSessions(cwd: string, warn: (text: string) => void): Promise<SessionInfo[]> {
+  const stored = (await withAnyMemory(treeAt(cwd), warn, listConversations)) ?? [];
+  return stored.map(({ id, task, updatedAt }) => ({ sessionId: id, cwd, title: task.split("\n", 1)[0], updatedAt }));
+}
+
+function treeAt(cwd: string): Tree {
+  if (isAbsolute(cwd) && statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) return openTree(cwd);
+  throw RequestError.invalidParams({ cwd }, "cwd must be the absolute path of a folder");
 }

@@ -57,6 +57,7 @@ const RESETS = {
   full: "The window was full",
   step: "Every step starts clean",
   plan: "The plan's next item",
+  asked: "The user compacted the conversation",
 };
 const VERDICTS = { verified: "good", answered: "good", unverified: "warn", stopped: "bad", failed: "bad" } as const;
 

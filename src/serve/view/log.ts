@@ -19,7 +19,7 @@ const eventSchema = z.discriminatedUnion("type", [
     test: optional,
     pid: z.int().positive().optional(),
   }),
-  event("move", { step: z.number(), move: z.string(), suspect: optional, item: optional }),
+  event("move", { step: z.number(), move: z.string(), suspect: optional, item: optional, call: optional }),
   event("prompt", {
     messages: z.array(z.object({ role: z.string(), content: z.string(), calls })),
     tools: z.array(z.object({ name: z.string(), description: z.string() })).optional(),

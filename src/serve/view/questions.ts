@@ -94,12 +94,21 @@ function runDetail(reader: Reader, record: RunRecord, firstRow: number): RunDeta
     revision: [record.id, summary.status, steps, offset].join(),
     setup: start && { route: lastOf(log, "verdict")?.route ?? start.route, model: start.model, window: start.window },
     totals: { ...cost, steps, resets },
-    ...(hasEnded && { answer, reason, proof: proof && describeProof(proof) }),
-    error: end?.report.error,
+    ...(hasEnded && { answer, proof: proof && describeProof(proof) }),
+    ending: endingOf(summary, hasEnded ? reason : end?.report.error),
     plan: plan.map(({ text, done }, at) => ({
       text,
       state: done ? "done" : at === current ? "current" : "open",
     })),
     rows: timeline.rows(firstRow, isLive),
   };
+}
+
+/** Why a run is over that is not done, and what the user can do about it. */
+function endingOf({ id, status }: RunSummary, reason: string | undefined): string | undefined {
+  const goOn = `\`keyhole resume ${id}\` goes on with it.`;
+  if (status === "killed") return `Its process is gone. ${goOn}`;
+  if (status === "interrupted") return `${reason ?? "The user interrupted it."} ${goOn}`;
+  if (status === "stopped") return `${reason ?? "It stopped before it was done."} ${goOn}`;
+  return status === "failed" ? (reason ?? "It achieved nothing, and the tree is as it was.") : undefined;
 }

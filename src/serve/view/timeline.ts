@@ -51,7 +51,7 @@ export class Timeline {
     else if (event.type === "move") {
       // What was done under an earlier move of the same step, such as starting `repair`, is part of this one.
       const { row } = open ?? this.begin(event.step, event.at, line);
-      const title = event.suspect ?? event.item ?? "";
+      const title = event.suspect ?? event.item ?? event.call ?? "";
       Object.assign(row, { step: event.step, move: event.move, title, revision: row.revision + 1 });
     } else if (open && !interrupts) this.extend(open, event, line);
     else if (event.type === "step") {

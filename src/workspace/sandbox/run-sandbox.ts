@@ -21,6 +21,7 @@ export interface Sandbox {
   readonly isEnforced: boolean;
   /** One line that says what is enforced, or why nothing is. */
   readonly summary: string;
+  readonly grant: Grant;
   /** Opens something for the rest of the run. */
   open(grant: Grant): void;
 }

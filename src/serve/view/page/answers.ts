@@ -35,9 +35,8 @@ export interface RunDetail extends RunSummary {
   answer?: string;
   /** What was shown, and what was not. */
   proof?: string[];
-  /** Why the run ended unfinished. */
-  reason?: string;
-  error?: string;
+  /** Why it is over without being done. */
+  ending?: string;
   plan: { text: string; state: "done" | "current" | "open" }[];
   /** The timeline from `firstRow` on. The page has the rest already. */
   firstRow: number;

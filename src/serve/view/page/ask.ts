@@ -16,7 +16,7 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 
 /**
  * Keeps `parent` showing the answer to the latest question. That is asked again when its `revision` changes, and only
- * one is under way at a time, so a busy run cannot pile them up.
+ * one is under way at a time, so a busy run cannot pile them up. One that failed is asked again at the next call.
  */
 export function answered<Name extends keyof Answers>(
   parent: Element,
@@ -31,15 +31,17 @@ export function answered<Name extends keyof Answers>(
     if (isAsking) return;
     isAsking = true;
     if (parent.childElementCount === 0) parent.append(html("p", "empty", "Reading…"));
-    while (shown !== wanted.key) {
+    for (let tried = shown; tried !== wanted.key; ) {
       const asked = wanted;
+      tried = asked.key;
       try {
         const answer = await ask(name, asked.query);
         update(parent, [[[asked.query, answer], () => draw(answer, asked.query)]]);
+        shown = asked.key;
       } catch (error) {
         update(parent, [[messageOf(error), () => html("p", "empty bad", messageOf(error))]]);
+        shown = "";
       }
-      shown = asked.key;
     }
     isAsking = false;
   };

@@ -34,11 +34,12 @@ export function showRuns(list: HTMLElement, runs: RunSummary[], shown: string | 
 }
 
 export function showHeader(header: HTMLElement, run: RunDetail): void {
-  const { id, title, task, status, setup, answer, proof = [], reason, error } = run;
+  const { id, title, task, status, setup, answer, proof = [], ending } = run;
   const figures = figuresOf(run);
   const parts: (Keyed | false)[] = [
     [title, () => html("h1", {}, title)],
     [[id, status, setup], () => drawFacts(run)],
+    ending !== undefined && [ending, () => html("p", `lead reason ${TONES[status] ?? "dim"}`, ending)],
     [
       figures,
       () =>
@@ -51,13 +52,6 @@ export function showHeader(header: HTMLElement, run: RunDetail): void {
     task.trim() !== title && [task, () => folded(["The whole task"], task)],
     answer !== undefined && [answer, () => drawAnswer(answer, status === "answered")],
     ...proof.map((line): Keyed => [line, () => html("p", "lead proof", line)]),
-    reason !== undefined &&
-      !proof.some((line) => line.includes(reason)) && [reason, () => html("p", "lead warn reason", reason)],
-    error !== undefined && [error, () => html("p", "lead bad", error)],
-    status === "killed" && [
-      id,
-      () => html("p", "lead warn", `Its process is gone. \`keyhole resume ${id}\` goes on with it.`),
-    ],
   ];
   update(
     header,

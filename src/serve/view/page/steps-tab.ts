@@ -25,7 +25,7 @@ export function stepsTab(): Tab {
     label: "Steps",
     element,
     show(run, address) {
-      const chosen = run.rows[Number(address.row)] ?? latest(run.rows);
+      const chosen = run.rows[Number(address.row)] ?? latest(run);
       figure.hidden = !run.rows.some(({ prompts }) => prompts.length > 0);
       detail.hidden = !chosen;
       if (!chosen) return update(list, [["none", () => empty("This run has no steps.")]]);
@@ -46,8 +46,11 @@ export function stepsTab(): Tab {
   };
 }
 
-/** The latest step that asked the model something, or with none, the latest of all. */
-const latest = (rows: Row[]) => rows.findLast(({ prompts }) => prompts.length > 0) ?? rows.at(-1);
+/** Of a live run, its newest step. Of any other, the last that asked the model something, if one did. */
+function latest({ status, rows }: RunDetail): Row | undefined {
+  if (status === "running") return rows.findLast(({ isMinor }) => !isMinor) ?? rows.at(-1);
+  return rows.findLast(({ prompts }) => prompts.length > 0) ?? rows.at(-1);
+}
 
 function showCaption(caption: HTMLElement, { id, status, setup }: RunDetail, isPinned: boolean): void {
   const title = `Each prompt in the window of ${number(setup?.window ?? 0)} tokens`;

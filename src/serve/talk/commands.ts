@@ -1,0 +1,106 @@
+import { compact } from "../../context/compact.js";
+import { findSkills } from "../../context/guidance.js";
+import { paragraphs } from "../../context/wording.js";
+import { formatPatch } from "../../edit/patch.js";
+import { bestAttempt, keptChanges, keptPaths } from "../../memory/journal.js";
+import { type Memory, withMemory } from "../../memory/memory.js";
+import { runsOfConversation } from "../../memory/runs.js";
+import { describeReversal, redoRun, undoRun } from "../../memory/undo.js";
+import { withWriter } from "../../memory/writer.js";
+import type { Tree } from "../../workspace/tree.js";
+
+// The slash commands that the chat and editors share.
+
+export interface Place {
+  tree: Tree;
+  conversationId: string;
+  warn(text: string): void;
+}
+
+/** Something to show the user, or a message to send in the command's place. */
+export type Outcome = { text: string; patch?: string } | { message: string };
+
+export interface SlashCommand<Context = Place> {
+  name: string;
+  summary: string;
+  perform(context: Context, argument: string): Promise<Outcome> | Outcome;
+}
+
+const UNCHANGED = "This conversation has changed nothing.";
+const INIT = `Write AGENTS.md at the root of this repository, or improve the one that is there.
+
+It is read before every task, so keep it under 30 lines. Look at the README, the build files and some of the code first. \
+Give the commands that build, test and lint, how to run one test, what the main folders hold, and the conventions that a \
+newcomer would get wrong. State only what you have seen.`;
+
+const COMMANDS: SlashCommand[] = [
+  {
+    name: "diff",
+    summary: "show the latest change",
+    perform: ({ tree, warn, conversationId }) =>
+      withMemory(tree, warn, (memory) => latestChange(memory, conversationId)),
+  },
+  {
+    name: "undo",
+    summary: "take it back; each goes one further back",
+    perform: ({ tree, warn, conversationId }) =>
+      withWriter(tree, warn, (memory) => {
+        const run = runsOfConversation(memory, conversationId).findLast(({ id }) => keptPaths(memory, id).length > 0);
+        return {
+          text: run ? describeReversal(undoRun(memory, run.id), "take back") : "There is nothing to take back.",
+        };
+      }),
+  },
+  {
+    name: "redo",
+    summary: "put back what undo took out",
+    perform: ({ tree, warn }) =>
+      withWriter(tree, warn, (memory) => ({ text: describeReversal(redoRun(memory), "put back") })),
+  },
+  {
+    name: "compact",
+    summary: "clear the window, and keep the code at hand and a summary",
+    perform: ({ tree, warn, conversationId }) =>
+      withMemory(tree, warn, (memory) => ({
+        text: compact(memory, conversationId)
+          ? "Compacted. The next message starts from the code at hand and a summary."
+          : "There is nothing to compact.",
+      })),
+  },
+  {
+    name: "init",
+    summary: "have the model write an AGENTS.md",
+    perform: (_, wishes) => ({ message: paragraphs(INIT, wishes) }),
+  },
+];
+
+/** The built-in commands, then one for each skill. */
+export function slashCommands(tree: Tree): SlashCommand[] {
+  const skills = findSkills(tree).map(
+    ({ name, description, body, folder }): SlashCommand => ({
+      name,
+      summary: description.split("\n", 1)[0] || "a skill",
+      perform: (_, argument) => ({
+        message: paragraphs(argument, `Follow the skill ${name}:`, `${body}\n(Its files are in ${folder}.)`),
+      }),
+    }),
+  );
+  return [...COMMANDS, ...skills.filter(({ name }) => !COMMANDS.some((command) => command.name === name))];
+}
+
+/** Undefined for a message, which may well start with a path such as `/api/users`. */
+export function readSlash(line: string): { name: string; argument: string } | undefined {
+  const [, name, argument = ""] = /^\/([\w-]+)(?:\s+(.*))?$/s.exec(line.trim()) ?? [];
+  return name === undefined ? undefined : { name, argument };
+}
+
+function latestChange(memory: Memory, conversationId: string): Outcome {
+  for (const { id, status } of runsOfConversation(memory, conversationId).reverse()) {
+    const kept = keptChanges(memory, id);
+    if (kept.length > 0) return { text: "", patch: formatPatch(kept) };
+    const attempt = status === "undone" ? [] : bestAttempt(memory, id);
+    if (attempt.length > 0)
+      return { text: "This is the best attempt. It is not in the tree.", patch: formatPatch(attempt) };
+  }
+  return { text: UNCHANGED };
+}

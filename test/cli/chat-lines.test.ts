@@ -1,0 +1,115 @@
+import { expect, test } from "vitest";
+import { keyhole, start } from "../support/cli.js";
+import { startResponder } from "../support/model.js";
+import { startServer } from "../support/server.js";
+import { doubleAs, makeShop, scriptedModel } from "../support/shop.js";
+import { inChat } from "../support/terminal.js";
+
+const ANSWER = "done It adds two, in src/prices.js::double.";
+const FIX = `edit double\n${doubleAs("amount * 2")}\ndone`;
+const model = (replies) => [...scriptedModel(replies).filter((flag) => flag !== "--yes"), "--lead", "model"];
+
+test("through a pipe each line is a message, and a conversation goes on past the window", async () => {
+  const tree = makeShop();
+  const server = await startResponder(() => ANSWER + " That is all there is to it.".repeat(20), 2048);
+  const input = Array.from({ length: 10 }, (_, at) => `What does double do in case ${at}?`).join("\n");
+  const { turns, exitCode } = await keyhole(tree, server.flags, { input });
+  expect(exitCode).toBe(0);
+  expect(turns.map(({ status }) => status)).toEqual(Array(10).fill("answered"));
+  expect(turns.filter(({ resets }) => resets > 0).length).toBeGreaterThan(0);
+  expect(Math.max(...turns.map(({ peakPromptTokens }) => peakPromptTokens))).toBeLessThan(2048);
+
+  const { stdout } = await start(tree, [...server.flags, "--continue"], { input: "Why?\n/context full\n" });
+  expect(stdout).toMatch(/It adds two[\s\S]*What does double do in case 9/);
+});
+
+test("through a pipe, a change needs --yes, and /model changes the model", async () => {
+  const tree = makeShop();
+  const [, other] = model([ANSWER]);
+  const { stdout, stderr, exitCode } = await start(tree, model([FIX]), {
+    input: `Fix double\n/model ${other}\nWhat is double?`,
+  });
+  expect(stderr).toContain("pass --yes");
+  expect(stdout).toContain("It adds two");
+  expect(exitCode).toBe(2);
+});
+
+test("/model refuses what is no model, and what no server has", async () => {
+  const server = await startResponder(() => ANSWER);
+  const input = "/model nonsense\n/model openai/nonsense\nWhat is double?";
+  const { turns, stderr } = await keyhole(makeShop(), server.flags, { input });
+  expect(stderr).toMatch(/"nonsense" is not a model[\s\S]*No running server has openai\/nonsense/);
+  expect(turns).toMatchObject([{ status: "answered", model: "openai/coder-7b" }]);
+});
+
+test("an answer is recalled after /compact in its own conversation, and never after /new", async () => {
+  const prompts = [];
+  const server = await startResponder((messages) => {
+    prompts.push(messages);
+    return prompts.length === 1 ? "done It is haunted, in src/prices.js::double." : "done Fine.";
+  });
+  const input = ["How does double work?", "/compact", "Is double right?", "/new", "Is double right?"].join("\n");
+  const { stdout } = await start(makeShop(), server.flags, { input });
+  expect(stdout).toContain("Compacted");
+  expect(prompts[1]).toHaveLength(2);
+  expect(prompts[1].join()).toMatch(/Earlier in this conversation[\s\S]*haunted/);
+  expect(prompts[2].join()).not.toContain("haunted");
+});
+
+test("/diff shows the best attempt that a failed run points to", async () => {
+  const flags = [...scriptedModel([doubleAs("amount + 5")]), "--lead", "harness", "--max-steps", "1"];
+  const { stdout } = await start(makeShop(), flags, { input: "Make the tests pass\n/diff" });
+  expect(stdout).toMatch(/\/diff shows the best attempt[\s\S]*It is not in the tree[\s\S]*\+ {2}return amount \+ 5/);
+});
+
+test("/init has an AGENTS.md written, and a skill is a command", async () => {
+  const tree = makeShop({
+    ".agents/skills/review/SKILL.md": "---\ndescription: Review code\n---\nLook for off-by-ones.",
+  });
+  const replies = [
+    { when: "Write AGENTS.md", reply: "create AGENTS.md\n```\nRun npm test.\n```\ndone" },
+    { when: "Look for off-by-ones", reply: "done None in half." },
+  ];
+  const { stdout } = await start(tree, [...model(replies), "--yes"], { input: "/init\n/help\n/review half" });
+  expect(tree.read("AGENTS.md")).toBe("Run npm test.\n");
+  expect(stdout).toMatch(/\/review +Review code[\s\S]*None in half/);
+});
+
+const startOllama = () =>
+  startServer({
+    "/api/tags": { models: [{ name: "llama3:8b" }, { name: "qwen2.5-coder:7b" }] },
+    "/api/show": { model_info: { "general.architecture": "qwen2", "qwen2.context_length": 32768 } },
+    "/api/ps": { models: [] },
+    "*": { done: true, message: { content: "" } },
+  });
+
+test("the first start proposes a server's coding model, a window and the tests, and asks only once", async () => {
+  const tree = makeShop({ "keyhole.json": '{\n  // Ours\n  "maxSteps": 50\n}\n' });
+  const env = { KEYHOLE_SERVERS: (await startOllama()).url };
+  const first = inChat(tree, [], { env });
+  await first.shows(/● ollama\/qwen2.5-coder:7b[\s\S]*local\/[\s\S]*ollama\/llama3/);
+  await first.answer("Which model");
+  await first.answer("Window");
+  await first.answer("Test command");
+  await first.ready();
+  expect(JSON.parse(tree.read(".keyhole/config/keyhole/keyhole.json"))).toEqual({
+    model: "ollama/qwen2.5-coder:7b",
+  });
+  expect(tree.read("keyhole.json")).toBe('{\n  // Ours\n  "maxSteps": 50,\n  "test": "npm test"\n}\n');
+
+  const second = inChat(tree, [], { env });
+  await second.ready();
+  expect(second.screen()).not.toContain("Which model");
+});
+
+test("init saves its proposals with --yes, and refuses to guess without", async () => {
+  const tree = makeShop();
+  expect((await keyhole(tree, ["init"])).exitCode).toBe(2);
+  const { url } = await startOllama();
+  expect(await keyhole(tree, ["init", "--yes", "--base-url", url])).toMatchObject({
+    model: "ollama/qwen2.5-coder:7b",
+    baseUrl: url,
+    test: "npm test",
+  });
+  expect(tree.read(".keyhole/config/keyhole/keyhole.json")).toContain(url);
+});
