@@ -1,4 +1,4 @@
-// Finds real one-function fixes between neighbouring releases, by the rule in docs/ladder.md, and prints them as tasks.
+// Finds real one-function fixes between neighbouring releases, by the rule in ladder/README.md, and prints them as tasks.
 //
 //   node bench/real-fixes.mjs pypi cachetools 5.5.2 5.5.1 5.5.0      (releases from the newest to the oldest)
 
