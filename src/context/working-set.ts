@@ -24,7 +24,7 @@ const HEADING_TOKENS = 4;
 const LEAST_TELLING_LINES = 3;
 const MOST_DROPPED = 12;
 /** Code that is worth less is dropped although there is room. A larger budget than this one lowers the bar. */
-const LEAST = { worth: 0.88, budget: 1500 };
+const LEAST = { worth: 0.88, budget: 1200 };
 
 export async function workingSet(tree: Tree, log: Log, { budget, inView, ...wishes }: Wishes): Promise<WorkingSet> {
   const suspects = wishes.suspects ?? entriesOf(log, "reset").findLast((reset) => reset.suspects)?.suspects ?? [];

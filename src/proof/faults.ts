@@ -31,7 +31,7 @@ const FAULTS = {
   noTrace: ["unverified", "This runner cannot show what the new tests execute."],
   noCause: ["unverified", "These pass without the change too: %."],
   altered: ["unverified", "Tests changed along with the code."],
-  guess: ["unverified", "The change to % is a guess that does no better than deleting its line."],
+  guess: ["unverified", "The change to % is a guess that does no better than deleting code."],
   moved: ["unverified", "% changed while it was being tested."],
 } satisfies Record<string, [Verdict["status"], string, string?]>;
 

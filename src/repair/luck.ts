@@ -5,7 +5,7 @@ import { beginChange, revertChange } from "../memory/journal.js";
 import type { Standing } from "../proof/gate.js";
 import { testFilesOf } from "../proof/goal.js";
 import { compareReports } from "../verify/compare.js";
-import { linesDisturbed } from "../verify/coverage.js";
+import { executes, linesDisturbed } from "../verify/coverage.js";
 import { hasVerdict, type Trace } from "../verify/report.js";
 import type { RepairContext } from "./attempt.js";
 import { cheapDeadline } from "./screen.js";
@@ -27,7 +27,12 @@ export async function luckOf(
   const opensBlock = body.some((line) => line.trim() !== "");
   // A right condition may guard a case that no test has. It differs from a dead one in that no test loses its way in.
   const isShut = body.some((_, at) => lost.has(`${path}:${startLine + 1 + at}`));
-  if (lines.length === 0) return { isIdle: true, disturbed };
+  // Or a condition may now send every test down a way that some took already, so that none gets to the code below it.
+  const below = startLine + 1 + rest.findIndex((line, at) => at >= body.length && /\w/.test(line));
+  const ran = (traces: Trace[], from: number, to = from) => executes(traces, { path, startLine: from, endLine: to });
+  const isCutOff =
+    opensBlock && lines.length === 1 && ran(before, startLine, below - 1) && ran(before, below) && !ran(after, below);
+  if (lines.length === 0 || isCutOff) return { isIdle: true, disturbed };
   if (lines.includes(own) || (opensBlock && /^\s*(\} )?(if|elif|else|while|for)\b/.test(own) && !isShut))
     return { isIdle: false, disturbed };
 

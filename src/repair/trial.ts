@@ -71,7 +71,7 @@ export async function tryCandidate(run: RepairContext, trial: Trial): Promise<Tr
     revertChange(memory, change);
     luck = await luckOf(run, standing, { ...edit, text, fixed: result.fixed }, { before: await trial.traces(), after });
     const merit = result.merit + (luck.isIdle ? 0.1 : 0.5 + 0.4 / (1 + luck.disturbed));
-    const reason = luck.isIdle ? "deleting the line does as well" : "it changes what passing tests run";
+    const reason = luck.isIdle ? "deleting code does as well" : "it changes what passing tests run";
     if (!isSettling && (luck.isIdle || luck.disturbed > 0))
       return { ...tried, ...result, fingerprint, luck, merit, outcome: "reserved", reason };
     change = beginChange(memory, runId, changes);

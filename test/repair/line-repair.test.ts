@@ -117,6 +117,18 @@ test("a guess that shuts a branch gives way to one that leaves the passing tests
   expect(alone).toMatchObject({ status: "unverified", changedFiles: ["src/prices.js"] });
 });
 
+test("a guess that makes a guard skip the rest of its function is not verified", async () => {
+  const body = "if (count < 1) {\n    return [];\n  }\n  return count.split();";
+  const tests = { "parts are a list": "assert.ok([0, 2].map(parts).every(Array.isArray))" };
+  const tree = makeShop({
+    "src/prices.js": `export function parts(count) {\n  ${body}\n}\n`,
+    "test/prices.test.js": nodeTests('import { parts } from "../src/prices.js";', tests),
+  });
+  const report = await runWith(tree, "Make the tests pass", doubting({ " 1": [" 9"] }).model);
+  expect(tree.read("src/prices.js")).toContain("count < 9");
+  expect(report.status).toBe("unverified");
+});
+
 test("a guess that restores a condition is verified, though no test needs its branch", async () => {
   const guarded = PRICES.replace("return amount + 2;", "if (amount > 0) {\n    return 0;\n  }\n  return amount * 2;");
   const report = await runWith(
