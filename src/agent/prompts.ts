@@ -49,6 +49,7 @@ export const HELPER_GUIDANCE = "Answer from the code, in three sentences at most
 
 export const SLIPS = {
   cutOff: "Your reply was cut off, so nothing was done. Think less, or make a smaller edit.",
+  interrupted: "The user interrupted that reply, so nothing in it was done.",
   empty: "Your reply was empty. Make a call, or give your answer.",
   malformed: (why: string) => `Your call could not be read: ${why}\nMake it again.`,
 };

@@ -14,6 +14,7 @@ import type { Session } from "./session.js";
 
 /** Other agents end a turn by calling one of these. */
 const FINISHING = ["done", "finish", "attempt_completion"];
+const NO_CALLS: Omit<EntryOf<"reply">, "text"> = { type: "reply", calls: [], encoding: "native" };
 const HANDOFF_REQUEST = { replyTokens: { least: 120, most: 400 }, thinking: false, startsEpisode: false } as const;
 
 /** Asks the model for its next step, and stores the reply. If the server turns the request away, nothing is stored. */
@@ -28,6 +29,7 @@ export async function nextReply(session: Session): Promise<void> {
     !request.tools ||
     !entriesOf(conversation, "reply").some(({ encoding, calls }) => encoding === "native" && calls.length > 0);
   session.begin({ move: "reply", item: planOf(log).find(({ done }) => !done)?.text });
+  let written = "";
   try {
     const reply = await consult(session, {
       ...request,
@@ -35,10 +37,16 @@ export async function nextReply(session: Session): Promise<void> {
         [tool.name, ...Object.keys(tool.verbs)].map((name) => ({ ...definitionOf(tool), name })),
       ),
       seed: settings.seed === undefined ? undefined : log.length,
-      isComplete: readsLines ? hasSaidEnough : undefined,
+      isComplete(text) {
+        written = text;
+        return readsLines && hasSaidEnough(text);
+      },
     });
     if (reply) session.append(entryOf(reply, readsLines, log));
   } catch (error) {
+    // The user's next message may well be about what they have just read.
+    if (session.signal?.aborted && written.trim())
+      session.append({ ...NO_CALLS, text: written, slip: SLIPS.interrupted });
     if (!(error instanceof ToolsUnsupported) || settings.protocol === "native") throw error;
     session.emit({ type: "notice", text: "The server takes no tools, so the model is asked for action lines." });
   }
@@ -61,8 +69,7 @@ async function reset(session: Session, fixed: FixedPrompt, reason: EntryOf<"rese
 
 function entryOf(reply: Reply, readsLines: boolean, log: Log): EntryOf<"reply"> {
   const { text, calls, finish, malformed } = reply;
-  const reasoning = reply.reasoning || undefined;
-  const said: EntryOf<"reply"> = { type: "reply", text, reasoning, calls: [], encoding: "native" };
+  const said = { ...NO_CALLS, text, reasoning: reply.reasoning || undefined };
   if (finish === "length") return { ...said, slip: SLIPS.cutOff };
   const [first] = calls;
   if (first && calls.length === 1 && FINISHING.includes(first.name)) {

@@ -127,10 +127,7 @@ function checkSettings(settings: Settings): void {
   checkHooks(settings);
   if (window !== undefined) requireUsableWindow(window, "input", lead === "model" ? SMALLEST_WINDOW.loop : undefined);
   if (resample && (lead === "model" || (route !== "auto" && route !== "fix"))) {
-    throw new KeyholeError(
-      "input",
-      "--resample is the harness making a fix. Leave out --lead model, and any --route but fix.",
-    );
+    throw new KeyholeError("input", "--resample is repair making a fix. Leave out --lead model, and any other route.");
   }
 }
 

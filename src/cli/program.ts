@@ -99,6 +99,8 @@ const EXAMPLES = `Examples:
   keyhole                               open a chat in this repository
   keyhole "Where are retries limited?"  open it with a first message
   keyhole run "test_parse_dates fails"  fix it, and prove the fix
+  keyhole --continue                    go on with the last conversation
+  keyhole --model ollama/qwen3.6:35b    name a model; \`keyhole chat --help\` has all flags
   git diff | keyhole -p "Review this"   print one answer
   keyhole undo                          take the last change back
 `;

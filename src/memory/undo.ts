@@ -1,4 +1,7 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { KeyholeError } from "../errors.js";
+import type { Tree } from "../workspace/tree.js";
 import { keepChange, liveEntries, type TakenBack, takeBack } from "./journal.js";
 import { readEntries, type StoredEntry } from "./journal-tables.js";
 import type { Memory } from "./memory.js";
@@ -23,7 +26,7 @@ export function undoRun(memory: Memory, id?: string): Reversal {
 /** Takes back the undoing of a run, or else the latest `undo` that changed anything. */
 export function redoRun(memory: Memory, id?: string): Reversal {
   const { db } = memory;
-  const run = findRun(memory, id ?? latestUndone(memory));
+  const run = findRun(memory, id ?? undoneRuns(memory)[0] ?? nothingToRedo());
   const undos = "run_id = ? AND state = 'undo'";
   const { status } =
     db.get<{ status: RunStatus }>(
@@ -38,12 +41,14 @@ export function redoRun(memory: Memory, id?: string): Reversal {
   });
 }
 
-function latestUndone({ db }: Memory): string {
-  const latest = db.get<{ runId: string }>(
-    `SELECT run_id AS runId FROM changes JOIN change_files ON change_id = id
-     WHERE state = 'undo' AND NOT undone ORDER BY id DESC LIMIT 1`,
-  );
-  if (latest) return latest.runId;
+/** The runs that `redo` can put back, the one that was undone last first. */
+export function undoneRuns({ db }: Memory): string[] {
+  const sql = `SELECT run_id AS runId FROM changes JOIN change_files ON change_id = id
+    WHERE state = 'undo' AND NOT undone GROUP BY run_id ORDER BY max(id) DESC`;
+  return db.all<{ runId: string }>(sql).map(({ runId }) => runId);
+}
+
+function nothingToRedo(): never {
   throw new KeyholeError("input", "There is nothing to redo: `keyhole redo` puts back what `keyhole undo` took out.");
 }
 
@@ -58,9 +63,12 @@ function reverse(
 }
 
 /** What an undo or a redo did, a file a line. `verb` is "take back" or "put back". */
-export function describeReversal({ runId, restored, left, damaged }: Reversal, verb: string): string {
+export function describeReversal({ root }: Tree, { runId, restored, left, damaged }: Reversal, verb: string): string {
   const why = (path: string) =>
     damaged.includes(path) ? "the journal's copy of it is damaged" : `it has changed where run ${runId} changed it`;
-  const lines = [...restored.map((path) => `restored ${path}`), ...left.map((path) => `left ${path}: ${why(path)}`)];
+  const lines = [
+    ...restored.map((path) => `${existsSync(join(root, path)) ? "restored" : "removed"} ${path}`),
+    ...left.map((path) => `left ${path}: ${why(path)}`),
+  ];
   return lines.join("\n") || `Run ${runId} has nothing to ${verb}.`;
 }

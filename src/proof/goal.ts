@@ -33,7 +33,8 @@ export const asksForTests = (task: string) => ASKS_FOR_TESTS.test(task);
 
 /** Whether it is worth running the suite before anything else. */
 export function isAboutFailingTests(graph: Graph, task: string): boolean {
-  if (asksForTests(task) || (QUESTION.test(task) && !/\b(fix|make|repair|mend)\b/i.test(task))) return false;
+  const [words = ""] = task.split(/^```/m, 1);
+  if (asksForTests(task) || (QUESTION.test(words) && !/\b(fix|make|repair|mend)\b/i.test(words))) return false;
   if (ASKS_FOR_PASSES.test(task)) return true;
   const tests = graph.files().flatMap(({ path }) => (isTestFile(path) ? graph.symbolsIn(path) : []));
   return tests.some(({ kind, name }) => kind !== "module" && namesTitle(task, name.replace(/^\w+\.(?=\w+$)/, "")));

@@ -72,12 +72,8 @@ export async function repair(
 
     const suspect = candidate?.suspect ?? (suspects && turn?.suspect);
     const move = candidate ? "try" : suspects ? "propose" : "rank";
-    emit({
-      type: "move",
-      move,
-      attempt: suspect && (candidate?.attempt ?? turn?.attempt.name),
-      suspect: suspect && symbolLabel(suspect),
-    });
+    const attempt = candidate?.attempt ?? turn?.attempt.name;
+    emit({ type: "move", move, ...(suspect && { attempt, suspect: symbolLabel(suspect) }) });
     // Skip the refresh for a try: hundreds of candidates are tested on one graph.
     if (!candidate) await run.refresh();
     const text = suspect && textIfUnchanged(graph.tree, suspect);
@@ -121,10 +117,8 @@ function nextTurn({ model, settings }: RepairContext, { mend, suspects = [], eff
   const mender = attempts.find(({ name }) => name === mend?.candidate.attempt);
   if (mend && mender) {
     const { suspect } = mend.candidate;
-    return {
-      attempt: mender,
-      suspect: suspects.find((one) => suspectKey(one) === suspectKey(suspect)) ?? { ...suspect, ran: [] },
-    };
+    const ranked = suspects.find((one) => suspectKey(one) === suspectKey(suspect));
+    return { attempt: mender, suspect: ranked ?? { ...suspect, ran: [] } };
   }
   const turns = attempts.flatMap((attempt, at) => {
     const taken = Object.values(efforts).reduce((sum, one) => sum + (one.attempt === attempt.name ? one.turns : 0), 0);

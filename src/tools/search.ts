@@ -39,8 +39,7 @@ export const search = defineTool({
       within: (file) => isWithin(file, path),
     });
     const lines = found.map((symbol) => `${prefix}${symbolLine(symbol)} (lines ${symbol.startLine}-${symbol.endLine})`);
-    return {
-      text: firstLines(lines, context.reader.budget).join("\n") || "Nothing matches. Try other words, or grep.",
-    };
+    const shown = firstLines(lines, context.reader.budget);
+    return { text: shown.join("\n") || "Nothing matches. Try other words, or grep." };
   },
 });

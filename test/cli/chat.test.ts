@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { keyhole } from "../support/cli.js";
 import { startResponder } from "../support/model.js";
 import { calling, FIX as NATIVE_FIX, nativeScript } from "../support/native.js";
-import { startLlamaServer } from "../support/server.js";
+import { events, finished, startLlamaServer } from "../support/server.js";
 import { doubleAs, eventsOf, makeShop, PRICES, scriptedModel } from "../support/shop.js";
 import { inChat, KEYS } from "../support/terminal.js";
 
@@ -62,7 +63,10 @@ test("a question, a follow-up and an approved fix, then each command", async () 
   await session.say("/redo");
   await expect.poll(() => tree.read("src/prices.js")).toContain("amount * 2");
   await session.say("/clear");
-  await expect.poll(session.screen).not.toContain("Multiply in double");
+  await session.shows("A new conversation");
+  expect(session.view()).not.toContain("restored");
+  await session.say("/redo");
+  await session.shows("nothing to put back");
   await session.say("/resume");
   await session.shows(/Which conversation[\s\S]*How does double work\?.*3 messages/);
   session.type(`dbl${enter}`);
@@ -134,6 +138,27 @@ test("an answer is rendered once, as Markdown; output, failing tests and reasoni
   expect(screen).not.toContain("A private thought");
   session.type(KEYS.ctrlO);
   await session.shows(/A private thought[\s\S]* 102\n[\s\S]*7 !== 10/);
+});
+
+test("a long reply scrolls by once and leaves the terminal's history alone, and Esc keeps it for both sides", async () => {
+  const rows = Array.from({ length: 60 }, (_, at) => `| step${at}. | ${"x".repeat(at)} |\n`);
+  const server = await startLlamaServer(async (body, response) => {
+    if (body.messages.length > 2) return events(["done Skipped.", finished()])(body, response);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (const content of ["Edit __init__.py:\n\n| a | b |\n|-|-|\n", ...rows]) {
+      response.write(`data: ${JSON.stringify({ choices: [{ delta: { content } }] })}\n\n`);
+      await sleep(30);
+    }
+  });
+  const session = inChat(makeShop(), ["--model", "openai/coder-7b", "--base-url", `${server.url}/v1`, "Plan it out"]);
+  await session.shows("step59.");
+  session.type(esc);
+  await session.say("Skip the second");
+  await session.shows("Skipped.");
+  expect(session.screen()).toContain("Edit __init__.py");
+  expect(session.screen().match(/step\d+\./g)).toEqual(rows.map((_, at) => `step${at}.`));
+  expect(session.raw()).not.toContain("\x1b[2J");
+  expect(server.bodies("/v1/chat/completions").at(-1).messages[2].content).toContain("step59.");
 });
 
 test("after Esc a message steers the run, but not a question, nor any message once the task is dropped", async () => {
@@ -228,13 +253,15 @@ test("!command runs as the user's own, and its output goes with the next message
 });
 
 test("Shift-Tab switches to accepting edits, and to reading only", async () => {
-  const tree = makeShop();
-  const session = inChat(tree, native([calling(NATIVE_FIX), "I may not.", calling(NATIVE_FIX), "Done."]));
+  const tree = makeShop({ ".gitignore": "data\n", "data/books.csv": "mine" });
+  const harm = calling(NATIVE_FIX, ["bash", { command: "rm -r data" }]);
+  const session = inChat(tree, native([harm, "I may not.", calling(NATIVE_FIX), "Done."]));
   await session.shows("Ask before edits");
   session.type(KEYS.shiftTab + KEYS.shiftTab);
   await session.shows("Read only");
   await session.say("Fix double");
   await session.shows("I may not.");
+  if (process.env.KEYHOLE_TEST_SANDBOX) expect(tree.read("data/books.csv")).toBe("mine");
   expect(tree.read("src/prices.js")).toBe(PRICES);
 
   await session.ready();

@@ -57,6 +57,15 @@ describe.each(MACHINES)("under %s", (name, prefix) => {
     expect(tree.read(".env")).toBe("PLAIN=swordfish");
   });
 
+  test("in a run that only explains, a command reads the tree and changes none of it, ignored or not", async () => {
+    const tree = commitAll(makeShop({ ".gitignore": "data\n", "data/books.csv": "mine" }));
+    const replies = ["run rm -r data; echo 1 > new.js; git status --short; rev data/books.csv | tee $TMPDIR/a"];
+    const { seen } = await run(tree, "model", replies, { KEYHOLE_ROUTE: "explain" });
+    expect(seen).toContain("enim");
+    expect(seen).toContain("only explains");
+    expect([tree.read("data/books.csv"), existsSync(join(tree.root, "new.js"))]).toEqual(["mine", false]);
+  });
+
   test("an edit cannot remove a folder outside the tree, or show the model the user's credentials", async () => {
     const [outside, home] = [makeTree({ "kept/file": "here" }), makeTree({ ".ssh/config": "Host swordfish" })];
     const { seen } = await run(

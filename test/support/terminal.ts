@@ -53,6 +53,8 @@ export function inTerminal(tree, args: string[], { env = {}, cols = 100, cwd = t
     exitCode,
     screen,
     shows,
+    /** Without what has scrolled off the top. */
+    view: () => screen().split("\n").slice(terminal.buffer.active.baseY).join("\n"),
     raw: () => raw,
     type: (keys: string) => child.write(keys),
     /** Waits for a question that is still open, and presses these keys. */

@@ -63,7 +63,9 @@ export function createCompleter(
     if (member === undefined) {
       const paths = fuzzyFilter(files(), typed, (file) => file);
       const named = paths.filter((file) => file.includes(typed)).slice(0, MOST_OFFERED / 2);
-      return [...named, ...(await symbolsStarting(typed)).filter(isOneWord), ...paths];
+      const isFile = (name: string) => paths.some((file) => file.endsWith(`/${name}`));
+      const symbols = (await symbolsStarting(typed)).filter((name) => isOneWord(name) && !isFile(name));
+      return [...named, ...symbols, ...paths];
     }
     const source = files().includes(path) ? await openSource(tree, fromHere(tree, path)) : undefined;
     const names = (source?.symbols.slice(1) ?? []).map(({ name }) => name).filter(isOneWord);

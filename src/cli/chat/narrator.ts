@@ -1,4 +1,5 @@
 import type { RunEvent, RunReport } from "../../agent/events.js";
+import { SLIPS } from "../../agent/prompts.js";
 import { formatPatch } from "../../edit/patch.js";
 import { keptChanges } from "../../memory/journal.js";
 import type { EntryOf, LogEntry } from "../../memory/log.js";
@@ -21,6 +22,7 @@ const PLANNING = ["plan", "todo", "tick"];
 /** Writes what a run does into the chat's transcript. */
 export class Narrator {
   private streamed?: { text: string; prose: Prose };
+  private call?: string;
   private sandbox = "";
   private shownAnswer?: string;
   /** The edits of the step in flight, and those of them that were shown for approval. */
@@ -35,6 +37,7 @@ export class Narrator {
   tell(event: RunEvent): void {
     const { transcript } = this;
     if (event.type === "step") this.showEntry(event.result);
+    else if (event.type === "move") this.call = event.call;
     else if (event.type === "edit") this.patches.push(event.patch);
     else if (event.type === "notice") warn(event.text);
     else if (event.type === "text") {
@@ -54,6 +57,8 @@ export class Narrator {
 
   showForApproval(patch: string): void {
     this.approved.add(patch);
+    if (this.call?.startsWith("run "))
+      this.transcript.add(`${out.bold(plain(this.call))}\nchanged this. No takes it back.`);
     this.showEdit(patch);
   }
 
@@ -87,7 +92,7 @@ export class Narrator {
     // A baseline may be stored in the middle of a step.
     if (entry.type === "baseline") return;
     // What was streamed may hold action lines, or have been started again. The entry has what stands.
-    if (this.streamed) transcript.remove(this.streamed.prose);
+    if (this.streamed && entry.type !== "interrupt") transcript.remove(this.streamed.prose);
     this.streamed = undefined;
 
     const step = repairStepIn(entry);
@@ -109,9 +114,9 @@ export class Narrator {
     const { transcript } = this;
     const thought = plain(reasoning ?? "").trim();
     if (thought) transcript.addFolded(out.dim(out.italic("Thought")), thought, 0);
-    if (calls.length === 0) this.showAnswer(answer);
+    if (calls.length === 0 && !slip) this.showAnswer(answer);
     else if (encoding === "native" && text.trim()) transcript.addProse(text);
-    if (slip) transcript.add(out.red(firstLine(slip)));
+    if (slip && slip !== SLIPS.interrupted) transcript.add(out.red(firstLine(slip)));
   }
 
   private showAnswer(answer: string | undefined): void {

@@ -29,7 +29,7 @@ export async function chatOnScreen(call: Call<ChatFlags>, screen: Screen): Promi
   let turn: AbortController | undefined;
   const { model } = settingsOf(call);
   const showFooter = () => screen.setFooter(footerOf(chat, model));
-  const front = frontOf(screen, narrator, { interrupt: () => turn?.abort(), onPrompt: showFooter });
+  const front = frontOf(screen, narrator, { interrupt: () => turn?.abort(), refresh: showFooter });
 
   screen.completeWith(
     createCompleter(
@@ -80,6 +80,7 @@ export async function chatOnScreen(call: Call<ChatFlags>, screen: Screen): Promi
   } finally {
     await chat.conversation.close();
   }
+  if (chat.reports.length > 0) screen.transcript.add(out.dim("`keyhole --continue` goes on with this conversation."));
   const json = { conversation: chat.conversation.id, turns: chat.reports };
   return { json, text: "", exit: signal.aborted ? EXIT.interrupted : EXIT.done };
 }
@@ -87,7 +88,7 @@ export async function chatOnScreen(call: Call<ChatFlags>, screen: Screen): Promi
 function frontOf(
   screen: Screen,
   narrator: Narrator,
-  { interrupt, onPrompt }: { interrupt(): void; onPrompt(): void },
+  { interrupt, refresh }: { interrupt(): void; refresh(): void },
 ): Front {
   const { transcript, queue } = screen;
   const required = async (asked: Promise<string | undefined>) => {
@@ -117,7 +118,8 @@ function frontOf(
       const onEvent = (event: RunEvent) => {
         showWait(event);
         narrator.tell(event);
-        if (event.type === "prompt") onPrompt();
+        // An answer of "always" changes the mode.
+        if (event.type === "prompt" || event.type === "edit") refresh();
       };
       return { ...runOptions(call, asker), takeMessages, onEvent };
     },

@@ -73,6 +73,6 @@ async function runOwnCommand(chat: Chat, front: Front, command: string, signal: 
   const text = [plain(output).trimEnd(), ending].filter(Boolean).join("\n") || "[No output]";
   front.print(text);
   const shown = bothEnds(text.split("\n"), OUTPUT.tokens, OUTPUT.headShare);
-  chat.outputs.push(`I ran this:\n${fenced([`$ ${command}`, ...shown].join("\n"))}`);
+  chat.outputs.push(fenced([`$ ${command}`, ...shown].join("\n")));
   return exitCode === 0 ? EXIT.done : EXIT.no;
 }

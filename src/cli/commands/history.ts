@@ -4,6 +4,7 @@ import { withMemory } from "../../memory/memory.js";
 import { findRun, listRuns } from "../../memory/runs.js";
 import { describeReversal, type Reversal, redoRun, undoRun } from "../../memory/undo.js";
 import { withWriter } from "../../memory/writer.js";
+import type { Tree } from "../../workspace/tree.js";
 import { type Answer, type Call, EXIT } from "../command.js";
 import { out, plain, showPatch, warn } from "../terminal.js";
 
@@ -39,14 +40,14 @@ export async function diff({ tree, args: [id] }: Call): Promise<Answer> {
 }
 
 export function undo({ tree, args: [id] }: Call): Promise<Answer> {
-  return withWriter(tree, warn, (memory) => answerTo(undoRun(memory, id), "take back"));
+  return withWriter(tree, warn, (memory) => answerTo(tree, undoRun(memory, id), "take back"));
 }
 
 export function redo({ tree, args: [id] }: Call): Promise<Answer> {
-  return withWriter(tree, warn, (memory) => answerTo(redoRun(memory, id), "put back"));
+  return withWriter(tree, warn, (memory) => answerTo(tree, redoRun(memory, id), "put back"));
 }
 
-function answerTo(reversal: Reversal, verb: string): Answer {
+function answerTo(tree: Tree, reversal: Reversal, verb: string): Answer {
   const exit = reversal.left.length > 0 ? EXIT.no : EXIT.done;
-  return { json: reversal, text: plain(describeReversal(reversal, verb)), exit };
+  return { json: reversal, text: plain(describeReversal(tree, reversal, verb)), exit };
 }

@@ -5,7 +5,7 @@ import { formatPatch } from "../../edit/patch.js";
 import { bestAttempt, keptChanges, keptPaths } from "../../memory/journal.js";
 import { type Memory, withMemory } from "../../memory/memory.js";
 import { runsOfConversation } from "../../memory/runs.js";
-import { describeReversal, redoRun, undoRun } from "../../memory/undo.js";
+import { describeReversal, redoRun, undoneRuns, undoRun } from "../../memory/undo.js";
 import { withWriter } from "../../memory/writer.js";
 import type { Tree } from "../../workspace/tree.js";
 
@@ -47,15 +47,19 @@ const COMMANDS: SlashCommand[] = [
       withWriter(tree, warn, (memory) => {
         const run = runsOfConversation(memory, conversationId).findLast(({ id }) => keptPaths(memory, id).length > 0);
         return {
-          text: run ? describeReversal(undoRun(memory, run.id), "take back") : "There is nothing to take back.",
+          text: run ? describeReversal(tree, undoRun(memory, run.id), "take back") : "There is nothing to take back.",
         };
       }),
   },
   {
     name: "redo",
     summary: "put back what undo took out",
-    perform: ({ tree, warn }) =>
-      withWriter(tree, warn, (memory) => ({ text: describeReversal(redoRun(memory), "put back") })),
+    perform: ({ tree, warn, conversationId }) =>
+      withWriter(tree, warn, (memory) => {
+        const own = runsOfConversation(memory, conversationId).map(({ id }) => id);
+        const id = undoneRuns(memory).find((one) => own.includes(one));
+        return { text: id ? describeReversal(tree, redoRun(memory, id), "put back") : "There is nothing to put back." };
+      }),
   },
   {
     name: "compact",

@@ -1,6 +1,6 @@
 import type { RunOptions } from "../../agent/run.js";
 import type { Hook } from "../../agent/session.js";
-import { readGrants } from "../../settings/grants.js";
+import { grant, readGrants } from "../../settings/grants.js";
 import { VERBS } from "../../tools/table.js";
 import type { Tree } from "../../workspace/tree.js";
 
@@ -14,7 +14,7 @@ export type Mode = keyof typeof MODES;
 
 /** What a user has allowed in a chat or in an editor's session. It holds from message to message. */
 export class Permissions {
-  private chosen?: Mode;
+  private chosen: Mode = "ask";
   private readonly approvedTests = new Set<string>();
 
   constructor(
@@ -23,18 +23,19 @@ export class Permissions {
     private readonly approvesAll: boolean,
   ) {}
 
-  /** Nobody is asked about edits after `--yes` or an "always", so then there is no mode that asks. */
+  /** After `--yes` there is nobody to ask. */
   get modes(): Mode[] {
-    const asks = !this.approvesAll && !readGrants(this.tree.root).edits;
-    return asks ? ["ask", "accept", "read-only"] : ["accept", "read-only"];
+    return this.approvesAll ? ["accept", "read-only"] : ["ask", "accept", "read-only"];
   }
 
+  /** Answering "always" to an edit is a way to choose `accept` for good, and choosing `ask` takes that answer back. */
   get mode(): Mode {
-    const { modes } = this;
-    return modes.find((mode) => mode === this.chosen) ?? modes[0] ?? "ask";
+    const acceptsAll = this.approvesAll || readGrants(this.tree.root).edits;
+    return this.chosen === "ask" && acceptsAll ? "accept" : this.chosen;
   }
 
   set mode(mode: Mode) {
+    if (mode === "ask" && readGrants(this.tree.root).edits) grant(this.tree.root, { edits: false });
     this.chosen = mode;
   }
 

@@ -28,6 +28,8 @@ export interface Request {
   irreplaceable: readonly string[];
   /** The model's own command, which may not read the tree's secrets. The project's tests may. */
   isMadeUp: boolean;
+  /** The run may change nothing. The journal could not take back what a command did to ignored files. */
+  isReadOnly: boolean;
   hasMounts: boolean;
   /** The command, and all else that may name a file which it needs. */
   texts: string[];
@@ -35,7 +37,7 @@ export interface Request {
 }
 
 export function rulesFor(request: Request): Omit<Rules, "writeLog"> {
-  const { tree, survey, grant, own, isMadeUp, hasMounts } = request;
+  const { tree, survey, grant, own, isMadeUp, isReadOnly, hasMounts } = request;
   // A command can turn any path in the tree into a link, so none of those may open what it leads to.
   const resolved = (paths: string[] = []) =>
     paths
@@ -60,7 +62,12 @@ export function rulesFor(request: Request): Omit<Rules, "writeLog"> {
     root: tree.root,
     writable: [tree.root, ...own, ...resolved(buildCaches(survey.names)), ...write],
     // Keyhole may be installed in the tree, and its sandbox is started anew for each command.
-    closed: [...alwaysClosed(tree), ...guarded, ...realPaths([join(ASSETS, "sandbox")])],
+    closed: [
+      ...(isReadOnly ? [tree.root] : []),
+      ...alwaysClosed(tree),
+      ...guarded,
+      ...realPaths([join(ASSETS, "sandbox")]),
+    ],
     hidden: [...new Set(unreadable.flatMap((path) => allBut(opened, path)))],
     standIns,
     needed: [...programs, ...read, ...linkedFrom(tree), ...namedPaths(request)],

@@ -14,6 +14,7 @@ export interface SandboxSettings {
   sandbox: boolean;
   sandboxAllow?: Grant | undefined;
   test?: string | undefined;
+  route?: string;
 }
 
 export interface Sandbox {
@@ -101,8 +102,18 @@ export class RunSandbox implements Sandbox {
     const forTests = request.isMadeUp ? [] : [this.folder("scratch"), this.folder("bytecode", "files")];
     const own = [this.folder("tmp"), ...forTests];
     const texts = [...request.texts, this.settings.test ?? ""];
+    const isReadOnly = request.isMadeUp && this.settings.route === "explain";
     const rules = {
-      ...rulesFor({ ...request, tree, grant, survey: this.survey, own, texts, hasMounts: mechanism.hasMounts }),
+      ...rulesFor({
+        ...request,
+        isReadOnly,
+        tree,
+        grant,
+        survey: this.survey,
+        own,
+        texts,
+        hasMounts: mechanism.hasMounts,
+      }),
       writeLog,
     };
     this.latestRules = rules;

@@ -1,9 +1,10 @@
-import { type KeyId, matchesKey, ProcessTerminal, type SelectItem, TUI } from "@mariozechner/pi-tui";
+import { type KeyId, matchesKey, type SelectItem, TUI } from "@mariozechner/pi-tui";
 import type { Tree } from "../../../workspace/tree.js";
 import { EXIT } from "../../command.js";
 import { divertProgress, out, plain, warn } from "../../terminal.js";
 import { type Completer, MessageEditor } from "./editor.js";
 import { choiceOf, pickerOf, type Question, type Settle, textOf } from "./question.js";
+import { HistoryKeepingTerminal } from "./scrollback.js";
 import { Status, TICK_MS } from "./status.js";
 import { loadHighlighting } from "./theme.js";
 import { fitted, Transcript, wrapped } from "./transcript.js";
@@ -18,6 +19,7 @@ export interface Handlers {
 
 /** A question that the user did not ask for takes no key until they have pressed none for this long. */
 const PAUSE_MS = 700;
+const DOUBLE_TAP_MS = 1500;
 const CHOOSING: KeyId[] = ["up", "down", "enter"];
 
 /** The chat's terminal: the transcript, what is being waited for, any question, and the editor, which always takes typing. */
@@ -26,13 +28,14 @@ export class Screen {
   /** What the user has entered and the chat has yet to take. */
   readonly queue: string[] = [];
   readonly transcript = new Transcript(() => this.tui.requestRender());
-  private readonly tui = new TUI(new ProcessTerminal());
+  private readonly tui = new TUI(new HistoryKeepingTerminal());
   private readonly editor = new MessageEditor(this.tui, (message) => this.enter(message));
   readonly status = new Status();
   private readonly history: string[] = [];
   private footer: string[] = [];
   private asked?: { question: Question; settle: Settle; hasFocus: boolean; pause?: NodeJS.Timeout };
   private busy?: { wasInterrupted: boolean };
+  private interruptedAt = Number.NEGATIVE_INFINITY;
   private isLeaving = false;
   private wake = () => {};
   private onDrawn = () => {};
@@ -205,11 +208,14 @@ export class Screen {
     }
   }
 
-  /** Ctrl-C: interrupts, and the second time ends a run that is slow to stop. With no run it clears the line, then leaves. */
+  /** Ctrl-C: interrupts, and again ends a run that is slow to stop. With no run it clears the line, or leaves. */
   private cancel(): void {
+    // A double tap to stop a reply must not also end the chat.
+    if (performance.now() - this.interruptedAt < DOUBLE_TAP_MS) return;
     if (this.busy?.wasInterrupted) process.exit(EXIT.interrupted);
     if (this.busy) {
       this.busy.wasInterrupted = true;
+      this.interruptedAt = performance.now();
       this.handlers?.interrupt();
     } else if (this.editor.message === "") this.leave();
     else this.editor.message = "";
@@ -231,8 +237,9 @@ export class Screen {
 
   private render(width: number): string[] {
     const { asked, editor } = this;
+    const { rows } = this.tui.terminal;
     this.onDrawn();
-    if (this.isLeaving) return this.transcript.render(width);
+    if (this.isLeaving) return this.transcript.render(width, 0, rows);
     editor.focused = !asked?.hasFocus;
     const below = [
       "",
@@ -245,7 +252,7 @@ export class Screen {
       ...editor.render(width),
       ...wrapped(this.footer.join(out.dim("  ·  ")), width),
     ];
-    return [...this.transcript.render(width), ...below.map((line) => fitted(line, width))];
+    return [...this.transcript.render(width, below.length, rows), ...below.map((line) => fitted(line, width))];
   }
 
   private drawQuestion({ title, body }: Question, hasFocus: boolean, width: number): string[] {

@@ -1,5 +1,6 @@
 import { Markdown, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
 import { counted, out, plain } from "../../terminal.js";
+import { Scrollback } from "./scrollback.js";
 import { MARKDOWN_THEME } from "./theme.js";
 
 /** A model's words, which may still be growing. */
@@ -30,6 +31,7 @@ export const fitted = (line: string, width: number) =>
 export class Transcript {
   private blocks: Block[] = [];
   private width = 0;
+  private scrollback = new Scrollback();
   private isExpanded = false;
 
   constructor(private readonly onChange: () => void) {}
@@ -56,11 +58,11 @@ export class Transcript {
   }
 
   addProse(text: string): Prose {
-    const markdown = new Markdown(plain(text), 0, 0, MARKDOWN_THEME);
+    const markdown = new Markdown(asMeant(text), 0, 0, MARKDOWN_THEME);
     const block: Block & Prose = {
       draw: (width) => markdown.render(width).map((line) => line.trimEnd()),
       setText: (longer) => {
-        markdown.setText(plain(longer));
+        markdown.setText(asMeant(longer));
         block.drawn = undefined;
         this.onChange();
       },
@@ -90,6 +92,7 @@ export class Transcript {
 
   clear(): void {
     this.blocks = [];
+    this.width = 0;
     this.onChange();
   }
 
@@ -99,20 +102,31 @@ export class Transcript {
     this.onChange();
   }
 
-  render(width: number): string[] {
+  /** With `below` lines under it, in a terminal of so many `rows`. */
+  render(width: number, below: number, rows: number): string[] {
     const isStale = width !== this.width;
+    if (isStale) this.scrollback = new Scrollback();
     this.width = width;
-    return this.blocks.flatMap((block, at) => {
+    const lines = this.blocks.flatMap((block, at) => {
       if (isStale || !block.drawn) block.drawn = block.draw(width).map((line) => fitted(line, width));
       const joins = at === 0 || (block.isStep && this.blocks[at - 1]?.isStep);
       return joins ? block.drawn : ["", ...block.drawn];
     });
+    return this.scrollback.settle(lines, below, rows);
   }
 
   private push(block: Block): void {
-    if (this.blocks.push(block) > BLOCKS.most) this.blocks = this.blocks.slice(-BLOCKS.kept);
+    if (this.blocks.push(block) > BLOCKS.most) [this.blocks, this.width] = [this.blocks.slice(-BLOCKS.kept), 0];
     this.onChange();
   }
+}
+
+/** Outside code, the renderer would make `__init__.py` bold and drop a list's checkboxes. */
+function asMeant(markdown: string): string {
+  return plain(markdown).replace(
+    /(`+)[\s\S]*?(?:\1|$(?![\s\S]))|__(\w+)__|(?<=^ *[-*] )\[([ x])\](?= )/gm,
+    (whole, code, name, tick) => (code ? whole : name ? `\\_\\_${name}\\_\\_` : tick === "x" ? "☑" : "☐"),
+  );
 }
 
 const hint = (hidden: number) => (hidden > 0 ? [out.dim(`    … ${counted(hidden, "more line")} (Ctrl-O)`)] : []);
