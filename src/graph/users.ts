@@ -1,5 +1,6 @@
 import type { Graph } from "./graph.js";
-import { type CodeSymbol, type ParsedSymbol, symbolLabel } from "./symbol.js";
+import { type CodeSymbol, type ParsedSymbol, type Span, symbolLabel } from "./symbol.js";
+import { isTestPath } from "./test-paths.js";
 
 /** The symbols that depend on one of a file's symbols by a resolved edge. */
 export function usersOf(graph: Graph, path: string, name: string): CodeSymbol[] {
@@ -8,6 +9,31 @@ export function usersOf(graph: Graph, path: string, name: string): CodeSymbol[] 
     kind === "contains" || guessed ? [] : (graph.symbol(source) ?? []),
   );
   return [...new Map(users.map((user) => [symbolLabel(user), user])).values()];
+}
+
+/** Whether putting `lines` in place of one line leaves a function or class that no code outside the tests names any more. */
+export function dropsLastUse(graph: Graph, { path, startLine }: Span, text: string, lines: readonly string[]): boolean {
+  const user = graph.symbolAt(path, startLine);
+  if (!user) return false;
+  const old = text.split("\n").slice(user.startLine - 1, user.endLine);
+  const words = new Set(
+    old
+      .toSpliced(startLine - user.startLine, 1, ...lines)
+      .join("\n")
+      .match(/[\p{L}\p{N}_$]+/gu),
+  );
+  const used = graph
+    .edgesFrom(user.id)
+    .flatMap(({ kind, target, guessed }) =>
+      (kind === "calls" || kind === "instantiates") && !guessed ? (graph.symbol(target) ?? []) : [],
+    );
+  return used.some((symbol) => {
+    const name = symbol.name.replace(/^.*\./, "");
+    const isDropped = old[startLine - user.startLine]?.includes(name) && !words.has(name);
+    return (
+      isDropped && usersOf(graph, symbol.path, symbol.name).every((one) => one.id === user.id || isTestPath(one.path))
+    );
+  });
 }
 
 /**

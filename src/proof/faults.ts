@@ -2,12 +2,13 @@ import { someOf } from "../lists.js";
 import { type Failure, namesOf } from "../verify/report.js";
 import type { Verdict } from "./records.js";
 
+const USE_EDIT = "Code in a reply changes nothing. Use `edit` on the code that is at fault.";
 const OR_INSIST = "or if the task asks for it, end your turn again.";
 
 /** Each reason why a run is not `verified`: its status, its words, and what the model is told if it can mend it. */
 const FAULTS = {
-  unchanged: ["failed", "No file has changed, so the task is not done.", ""],
-  unattempted: ["failed", "No file has changed, and these still fail: %.", ""],
+  unchanged: ["failed", "No file has changed, so the task is not done.", USE_EDIT],
+  unattempted: ["failed", "No file has changed, and these still fail: %.", USE_EDIT],
   unrunnable: ["stopped", "The tests no longer run. %", ""],
   regression: ["stopped", "These fail now, and did not before: %.", ""],
   goal: ["stopped", "Still failing: %.", ""],

@@ -1,6 +1,7 @@
 import { indentOf } from "../edit/indent.js";
 import { proposeLines } from "../edit/propose.js";
 import type { Span } from "../graph/symbol.js";
+import { dropsLastUse } from "../graph/users.js";
 import { beginChange, revertChange } from "../memory/journal.js";
 import type { Standing } from "../proof/gate.js";
 import { testFilesOf } from "../proof/goal.js";
@@ -32,7 +33,7 @@ export async function luckOf(
   const ran = (traces: Trace[], from: number, to = from) => executes(traces, { path, startLine: from, endLine: to });
   const isCutOff =
     opensBlock && lines.length === 1 && ran(before, startLine, below - 1) && ran(before, below) && !ran(after, below);
-  if (lines.length === 0 || isCutOff) return { isIdle: true, disturbed };
+  if (lines.length === 0 || isCutOff || dropsLastUse(graph, span, text, lines)) return { isIdle: true, disturbed };
   if (lines.includes(own) || (opensBlock && /^\s*(\} )?(if|elif|else|while|for)\b/.test(own) && !isShut))
     return { isIdle: false, disturbed };
 

@@ -129,6 +129,17 @@ test("a guess that makes a guard skip the rest of its function is not verified",
   expect(report.status).toBe("unverified");
 });
 
+test("a guess that takes away the last use of a function is not verified", async () => {
+  const helpers = "const plus = (n) => n + 2;\nconst twice = (n) => n * 2;\n";
+  const source = helpers + PRICES.replace("amount + 2", "plus(amount)");
+  const statusWith = async (more: string) => {
+    const tree = makeShop({ "src/prices.js": source + more });
+    return (await runWith(tree, "Make the tests pass", doubting({ " plus": [" twice"] }).model)).status;
+  };
+  expect(await statusWith("")).toBe("unverified");
+  expect(await statusWith("export const tip = (n) => plus(n);\n")).toBe("verified");
+});
+
 test("a guess that restores a condition is verified, though no test needs its branch", async () => {
   const guarded = PRICES.replace("return amount + 2;", "if (amount > 0) {\n    return 0;\n  }\n  return amount * 2;");
   const report = await runWith(
