@@ -41,5 +41,5 @@ export type Fault = ReturnType<typeof fault>;
 export function fault(kind: keyof typeof FAULTS, about: string[] = [], failures: Failure[] = []) {
   const [status, words, advice]: [Verdict["status"], string, string?] = FAULTS[kind];
   const why = words.replace("%", () => someOf([...about, ...(about.length > 0 ? [] : namesOf(failures))], 6));
-  return { kind, status, why, failures, objection: advice === undefined ? undefined : `${why} ${advice}`.trim() };
+  return { kind, status, why, failures, objection: advice === undefined ? undefined : `${why}\n${advice}`.trim() };
 }
