@@ -74,13 +74,16 @@ export interface ConversationSummary {
   turns: number;
   /** When its latest run started. */
   updatedAt: string;
+  /** 0 for a run that stands alone. */
+  chatTurns: number;
 }
 
 /** The one with the latest run first. */
 export function listConversations({ db }: Memory): ConversationSummary[] {
   return db.all<ConversationSummary>(`
-    SELECT talk AS id, (SELECT task FROM runs WHERE rowid = first) AS task, turns, updatedAt FROM (
-      SELECT ${CONVERSATION} AS talk, min(rowid) AS first, max(rowid) AS last, count(*) AS turns, max(started_at) AS updatedAt
+    SELECT talk AS id, (SELECT task FROM runs WHERE rowid = first) AS task, turns, updatedAt, chatTurns FROM (
+      SELECT ${CONVERSATION} AS talk, min(rowid) AS first, max(rowid) AS last, count(*) AS turns, max(started_at) AS updatedAt,
+        count(json_extract(setup, '$.conversation')) AS chatTurns
       FROM runs WHERE kind = 'run' AND status <> 'previewed' GROUP BY talk
     ) ORDER BY last DESC`);
 }

@@ -93,7 +93,7 @@ test("--max-tokens ends either lead, and holds again for a resumed run", async (
 test.each([
   [["--without", "graph,magic"], /--without is not valid.*"coverage"/],
   [["--resample", "--lead", "model"], /Leave out --lead model/],
-  [["--resample", "--route", "explain"], /any --route but fix/],
+  [["--resample", "--route", "explain"], /any other route/],
   [["--max-tokens", "0"], /--max-tokens is not valid/],
 ])("%j is refused", async (flags, expected) => {
   const { exitCode, stderr } = await keyhole(makeShop(), ["run", TASK, "--yes", ...flags]);

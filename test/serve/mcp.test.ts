@@ -107,7 +107,7 @@ test("every reply fits its budget, and says so when that cuts it", async () => {
     for (const [name, input] of calls) {
       const { text } = await call(name, { ...input, budget });
       expect(count(text), text).toBeLessThanOrEqual(budget);
-      expect(text).toMatch(/Left out|For the rest|too long to show|^…$/);
+      expect(text).toMatch(/Left out|For the rest|Too long to show|^…$/);
     }
   }
   expect(await ask("graph", { action: "callers", symbol: "price.py::price" })).not.toContain("Left out");

@@ -86,7 +86,8 @@ test("a stopped run shows whole steps, its working set, why it ended, and the te
   const { runId, steps } = await lead(tree, "Make the tests pass", replies, ["--max-steps", "2", "--reset", "step"]);
   const { ask } = await startViewer(tree);
   const { run } = await ask("state");
-  expect(run).toMatchObject({ status: "stopped", reason: "It reached its limit of steps.", setup: { route: "fix" } });
+  expect(run).toMatchObject({ status: "stopped", setup: { route: "fix" } });
+  expect(run.ending).toMatch(/^It reached its limit of steps\./);
   expect(run.rows.map(({ move }) => move).join(" ")).toBe("baseline reset reply call reset reply call call judge");
   expect(run.rows.filter(({ state }) => state === "done")).toHaveLength(steps);
   expect(run.rows[0].tests).toMatchObject([{ passed: 2, failed: 1 }]);

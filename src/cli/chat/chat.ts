@@ -44,7 +44,7 @@ export interface Chat {
 
 export async function openChat(call: Call<ChatFlags>): Promise<Chat> {
   const { tree, flags } = call;
-  const earlier = flags.continue ? await latestConversation(tree) : undefined;
+  const earlier = flags.continue ? await latestConversation(tree, "chat") : undefined;
   return {
     call,
     conversation: earlier ? openConversation(tree, earlier) : startConversation(tree),

@@ -25,12 +25,14 @@ export interface RunFlags {
 export async function run(call: Call<RunFlags & TaskFlags & { continue?: boolean }>): Promise<Answer> {
   const { tree, flags } = call;
   const task = await readTaskAndPipe(call);
-  const conversation = flags.continue ? await latestConversation(tree) : undefined;
+  const conversation = flags.continue ? await latestConversation(tree, "any") : undefined;
   return answerTo(call, await startRun(tree, task, { ...runOptions(call), conversation }));
 }
 
-export async function latestConversation(tree: Tree): Promise<string | undefined> {
-  const [latest] = await withMemory(tree, warn, listConversations);
+/** With `chat`, a script's run that came between does not take the place of the user's own conversation. */
+export async function latestConversation(tree: Tree, preferred: "chat" | "any"): Promise<string | undefined> {
+  const all = await withMemory(tree, warn, listConversations);
+  const latest = all.find(({ chatTurns }) => preferred === "any" || chatTurns > 0) ?? all[0];
   if (!latest) warn("There is no conversation to go on with, so this starts one.");
   return latest?.id;
 }
