@@ -39,6 +39,7 @@ export function viewLines(source: Source, [from, to]: Range, { budget, inView = 
     const [heading] = showRange(source, [range[0], last]).split("\n", 1);
     texts.push(isRepeat ? `@@ ${range[0]}-${last}: unchanged, as shown above` : [heading, ...shown].join("\n"));
     room -= estimateTokens(texts.at(-1) ?? "");
+    if (shown[0] !== lines[0]) texts.push(`[Too long to show whole: line ${last}. \`cut -c\` prints a part of it.]`);
     if (last < range[1] || room <= 0) break;
   }
   if (last < to) texts.push(`[For the rest: read ${source.path}:${last + 1}-${to}]`);
