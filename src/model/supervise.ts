@@ -15,7 +15,7 @@ import {
 import { createPatience } from "./patience.js";
 import { chooseSampling, chooseThinking, thinkingBudget } from "./sampling.js";
 import { createListener, type Listener, readStream, withPace } from "./stream.js";
-import { improvisedCalls } from "./syntax/improvised.js";
+import { improvisedCalls, talksPastCalls } from "./syntax/improvised.js";
 
 type Wording = Pick<ChatRequest, "messages" | "tools" | "thinking">;
 
@@ -60,6 +60,8 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
     };
     const known = [...(request.tools ?? []), ...(request.knownTools ?? [])];
     const tools = known.length > 0 ? known : undefined;
+    const showUntilCalled: Listener = (sofar) =>
+      show(sofar) ?? (tools && !hasCalled && talksPastCalls(sofar.text, tools) ? "stop" : undefined);
     const streamed = await patiently((signal, heard) => {
       show({ text: "", reasoning: "" });
       const onRead = (done: number, total: number) => {
@@ -67,7 +69,7 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
         host.emit({ type: "reading", done, total });
       };
       const chunks = withPace(backend.generate({ ...generation, signal, onRead }), host);
-      return readStream(chunks, { show, heard, window, maxTokens, tools });
+      return readStream(chunks, { show: showUntilCalled, heard, window, maxTokens, tools });
     }, request.signal);
 
     const reported = streamed.usage.promptTokens;

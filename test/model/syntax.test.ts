@@ -165,6 +165,15 @@ test.each([
   expect((await read([reply])).calls).toEqual([["write", { path: "a.html", content: "<h1>Hi</h1>\nBye" }]]);
 });
 
+test("a reply ends where it starts to invent the results of its improvised calls", async () => {
+  const call = (pattern) => `${JSON.stringify({ name: "grep", arguments: { pattern } }, null, 1)}\n`;
+  const { calls, text } = await read([...`${call("a")}${call("b")}\nI will look.\nsrc/a.js:1: a`]);
+  expect(calls.map(([, { pattern }]) => pattern)).toEqual(["a", "b"]);
+  expect(text).toBe("I will look.\n");
+  const drafted = await read([...`I could search.\n${call("a")}No need.\n</think>\nIt is fine.`]);
+  expect([drafted.calls, drafted.text]).toEqual([[], "It is fine."]);
+});
+
 test("a value's type comes from the schema, also under another name for the tool", async () => {
   const given = { content: '{"a": 1}', count: "10", flag: "True", unknown: "7" };
   const { calls } = await read([WRITERS.qwen("write_file", given)]);

@@ -18,6 +18,18 @@ type Found = { calls: WrittenCall[]; rest: string };
  * name known tools, and nothing but a few sentences comes before them.
  */
 export function improvisedCalls(reply: string, tools: ToolDefinition[]): { text: string; calls: WrittenCall[] } {
+  const { preamble, calls, rest } = takeApart(reply, tools);
+  return { text: calls.length > 0 ? preamble + rest : reply, calls };
+}
+
+/** A model that invents a form of call does not stop after it, and goes on to invent the result. */
+export function talksPastCalls(written: string, tools: ToolDefinition[]): boolean {
+  const { preamble, calls, rest } = takeApart(written, tools);
+  // Sentences before the call may yet turn out to be reasoning, in which a call is only a draft.
+  return preamble.trim() === "" && calls.length > 0 && /^[^[{<`].*\n/.test(rest);
+}
+
+function takeApart(reply: string, tools: ToolDefinition[]): Found & { preamble: string } {
   const preamble = PREAMBLE.exec(reply)?.[0] ?? "";
   const calls: WrittenCall[] = [];
   let rest = reply.slice(preamble.length);
@@ -28,7 +40,7 @@ export function improvisedCalls(reply: string, tools: ToolDefinition[]): { text:
     calls.push(...found.calls);
     rest = found.rest;
   }
-  return { text: calls.length > 0 ? preamble + rest : reply, calls };
+  return { preamble, calls, rest };
 }
 
 /** `{"test": "jest"}` after a sentence is an example, so a tool's name as the key counts only if it `isFirst`. */
