@@ -13,7 +13,7 @@ import { cheapDeadline } from "./screen.js";
 
 /** Of hundreds of guesses one may pass by luck, mostly by switching code off. Call this with the guess reverted. */
 export async function luckOf(
-  { graph, memory, runId }: RepairContext,
+  { graph, memory, runId, emit }: RepairContext,
   { tester, tests, open }: Standing,
   { span, lines, text, fixed }: { span: Span; lines: string[]; text: string; fixed: string[] },
   { before, after }: Record<"before" | "after", Trace[]>,
@@ -41,6 +41,7 @@ export async function luckOf(
   const nothing = path.endsWith(".py") ? [`${indentOf(own)}pass`] : [];
   const deletion = await proposeLines(graph, { ...span, endLine }, nothing);
   if (!deletion.ok) return { isIdle: false, disturbed };
+  emit({ type: "notice", text: "To rule out luck, the tests now run with that line deleted. They should fail." });
   const change = beginChange(memory, runId, deletion.changes);
   const report = await tester.run(
     { kind: "reachable", files: testFilesOf(open) },

@@ -8,8 +8,14 @@ export function showTests(editor: Editor): (event: RunEvent) => void {
   let card: string | undefined;
   let candidates = 0;
   let isTrying = false;
+  let isRunning = false;
 
   return (event) => {
+    if (!["move", "step", "testing", "tests", "check"].includes(event.type)) return;
+    // Tests that ran in a copy of the tree report no result, and their card must not wait for one.
+    if (isRunning && card && event.type !== "tests") editor.update(card, { status: "completed" });
+    isRunning = event.type === "testing";
+
     if (event.type === "move") {
       isTrying = event.move === "try";
       if (isTrying) candidates++;
