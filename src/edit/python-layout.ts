@@ -35,6 +35,8 @@ const NOT_A_STATEMENT = [
   // It ends in an operator, or a bracket does.
   /(?<!import )(?:[-+*/%=<>|&^]|\b(?:and|or|not))$|[\w)\]"] ?(?:[-+%=<>]|\b(?:and|or))\s*[)\]]|= =/,
   /^(?:if|elif|else|while|for|def|class|try|except|finally|with)\b[^:]*$/,
+  // A definition under its qualified name, as prompts show it.
+  /^(?:async +)?(?:def|class) +\w+(?:\.|::)/,
   // Two names in a row, as in a sentence.
   new RegExp(`(?<![\\w.])(?!(?:${KEYWORD})\\b)[A-Za-z_]\\w* +(?!(?:${KEYWORD})\\b)[A-Za-z_]\\w*\\b(?!")`),
 ];

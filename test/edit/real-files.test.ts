@@ -175,6 +175,7 @@ describe("syntax", () => {
     ["a.py", PY, '"a'],
     ["a.py", PY, "a\nHere is the fix"],
     ["a.py", PY, "a\n<<<<<<< SEARCH"],
+    ["a.py", PY, "a\nclass Cart.total(object):\n    pass"],
     ["a.yml", "a: HERE\n", "1\na: 2"],
     ["a.json", '{"a": "HERE"}\n', '", "b": "",}//'],
   ])("that is surely broken in %s is refused", async (path, frame, text) => {
