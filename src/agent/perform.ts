@@ -9,6 +9,7 @@ import { redact } from "../secrets.js";
 import { resolveCall } from "../tools/calls.js";
 import type { Action, Output } from "../tools/tool.js";
 import { fingerprint } from "../workspace/fingerprint.js";
+import { withoutGuessedRoot } from "../workspace/guessed-root.js";
 import { NotPermitted } from "./approvals.js";
 import { refusalByHooks } from "./hooks.js";
 import type { Session } from "./session.js";
@@ -43,6 +44,7 @@ async function perform(session: Session, call: ToolCall, budget: number): Promis
   let action: Action = { verb: call.name, argument: "", body: "" };
   try {
     const { tool, args } = resolveCall(call);
+    if (["read", "edit"].includes(tool.name)) args.path = withoutGuessedRoot(session.graph.tree, String(args.path));
     const [verb, argument = ""] = tool.action(args);
     action = { verb, argument, body: String(args.body ?? args.content ?? args.code ?? "") };
     session.begin({ move: "call", call: headingOf(action) });

@@ -27,7 +27,7 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
   let { window, supportsTools } = backend;
   let lastCounted: { prompt: string; tokens: number } | undefined;
   /** A model that has shown that it knows how to call means JSON in its prose as prose. */
-  let hasCalled = false;
+  let knowsHowToCall = false;
 
   function promptOf({ messages, tools, thinking }: Wording): Prompt {
     return {
@@ -61,7 +61,7 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
     const known = [...(request.tools ?? []), ...(request.knownTools ?? [])];
     const tools = known.length > 0 ? known : undefined;
     const showUntilCalled: Listener = (sofar) =>
-      show(sofar) ?? (tools && !hasCalled && talksPastCalls(sofar.text, tools) ? "stop" : undefined);
+      show(sofar) ?? (tools && !knowsHowToCall && talksPastCalls(sofar.text, tools) ? "stop" : undefined);
     const streamed = await patiently((signal, heard) => {
       show({ text: "", reasoning: "" });
       const onRead = (done: number, total: number) => {
@@ -74,8 +74,8 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
 
     const reported = streamed.usage.promptTokens;
     if (reported) learnSize(prompt, size, reported);
-    hasCalled ||= streamed.calls.length > 0;
-    const mayImprovise = tools && !hasCalled && streamed.malformed === undefined;
+    knowsHowToCall ||= streamed.calls.length > 0 && !profile.dropsCallTags;
+    const mayImprovise = tools && !knowsHowToCall && streamed.malformed === undefined;
     const improvised = mayImprovise ? improvisedCalls(streamed.text, tools) : undefined;
     const reply = { ...streamed, ...improvised };
     if (improvised?.calls.length) show(reply);

@@ -103,6 +103,28 @@ test("rename lists the places that still hold the old name", async () => {
   expect(run.results[0]).toMatch(/The old name is still at:\n.*jobs.yml:1 `nightly: half`/);
 });
 
+test("a root that the model made up is dropped from a path, but a real folder elsewhere is not taken for the tree", async () => {
+  const [tree, other] = [makeShop(), makeShop()];
+  const calls = [
+    ["read", { path: "/no/such/root/src/prices.js::double" }],
+    replacing("/no-such-testbed/src/prices.js", "amount + 2", "amount * 2"),
+    replacing(`${other.root}/src/prices.js`, "amount / 2", "0"),
+    ["read", { path: "/etc/package.json" }],
+  ];
+  const run = await converse(tree, "Fix double", [calling(...calls), "Done."]);
+  expect(run.results[0]).toContain("amount + 2");
+  expect(run.log.filter(({ type }) => type === "result").map(({ isError }) => isError === true)).toEqual([
+    false,
+    false,
+    true,
+    true,
+  ]);
+  expect([tree.read("src/prices.js"), other.read("src/prices.js")]).toEqual([
+    PRICES.replace("amount + 2", "amount * 2"),
+    PRICES,
+  ]);
+});
+
 test("a script in /tmp can be written, edited, read and run, and is no change to the tree", async () => {
   const path = `/tmp/keyhole-test-${process.pid}.js`;
   const calls = [

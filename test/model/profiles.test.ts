@@ -3,7 +3,7 @@ import { findProfile } from "../../src/model/profiles/profiles.js";
 import { loadSettings } from "../../src/settings/load.js";
 import { events, finished, inTurn, lines, startCompatible, startLlamaServer, startOllama } from "../support/server.js";
 import { makeTree } from "../support/tree.js";
-import { ask, open, openAt, user } from "./harness.js";
+import { ask, open, openAt, tool, user } from "./harness.js";
 
 const CHAT = "/v1/chat/completions";
 const hello = events(["Hello", finished()]);
@@ -23,6 +23,19 @@ async function sentToOllama(family, settings = {}) {
   await ask(await open({ model: "ollama/mine", baseUrl: server.url, ...settings }), "x", unchosen);
   return server.bodies("/api/chat")[1];
 }
+
+test.each([
+  ["smollm3-3b", 1],
+  ["qwen3.6-35b", 0],
+])("after a call in tags, bare JSON from %s holds %i calls", async (id, count) => {
+  const json = '{"name": "grep", "arguments": {"pattern": "a"}}';
+  const replies = [`<tool_call>${json}</tool_call>`, json].map((text) => events([text, finished()]));
+  const server = await startCompatible(inTurn(...replies), listing({ id, max_model_len: 32_768 }));
+  const model = await openAt(server, { model: `openai/${id}` });
+  const request = { tools: [tool("grep", { pattern: "string" })] };
+  expect((await ask(model, "x", request)).calls).toHaveLength(1);
+  expect((await ask(model, "x", request)).calls).toHaveLength(count);
+});
 
 test.each([
   [{ name: "qwen3.5:9b" }, "Qwen3.5"],

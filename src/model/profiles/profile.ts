@@ -40,4 +40,6 @@ export interface Profile {
   needsStrictTurns?: boolean;
   /** Its template shows only the text of a reply, so an earlier call must be written into that. */
   needsCallsInText?: boolean;
+  /** It often leaves the tags around a call out, also after calls that had them. */
+  dropsCallTags?: boolean;
 }

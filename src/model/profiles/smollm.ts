@@ -9,6 +9,7 @@ export const smolLm3: Profile = {
   sampling: { temperature: 0.6, topP: 0.95, minP: 0.05 },
   replaysReasoning: "never",
   needsCallsInText: true,
+  dropsCallTags: true,
 };
 
 export const smolLm2: Profile = {
