@@ -75,7 +75,7 @@ export function supervise(backend: Backend, settings: Settings, host: ModelHost)
     const reported = streamed.usage.promptTokens;
     if (reported) learnSize(prompt, size, reported);
     knowsHowToCall ||= streamed.calls.length > 0 && !profile.dropsCallTags;
-    const mayImprovise = tools && !knowsHowToCall && streamed.malformed === undefined;
+    const mayImprovise = tools && !knowsHowToCall && streamed.calls.length === 0 && streamed.malformed === undefined;
     const improvised = mayImprovise ? improvisedCalls(streamed.text, tools) : undefined;
     const reply = { ...streamed, ...improvised };
     if (improvised?.calls.length) show(reply);

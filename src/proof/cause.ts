@@ -76,7 +76,7 @@ export async function findCause(
   if (sources.length === 0)
     return settings.route === "tests" || asksForTests(task())
       ? provesTests(session, files, tested, written)
-      : fault("noSource");
+      : fault(files.some(({ role }) => role === "scratch") ? "unproven" : "noSource");
   if (settings.route !== "refactor")
     return fault(sources.some(({ path }) => languageOf(path)) ? "untested" : "unproven");
   return files.some(({ altered }) => altered[0]) ? fault("altered") : { by: "refactor", route: "refactor", tests: [] };

@@ -34,10 +34,11 @@ test("through a pipe, a change needs --yes, and /model changes the model", async
   expect(exitCode).toBe(2);
 });
 
-test("/model refuses what is no model, and what no server has", async () => {
+test("/model refuses what is no model, and what no server has, and takes a served one by its bare name", async () => {
   const server = await startResponder(() => ANSWER);
-  const input = "/model nonsense\n/model openai/nonsense\nWhat is double?";
+  const input = "/model nonsense\n/model openai/nonsense\n/model coder-7b\nWhat is double?";
   const { turns, stderr } = await keyhole(makeShop(), server.flags, { input });
+  expect(stderr).not.toContain('"coder-7b" is not a model');
   expect(stderr).toMatch(/"nonsense" is not a model[\s\S]*No running server has openai\/nonsense/);
   expect(turns).toMatchObject([{ status: "answered", model: "openai/coder-7b" }]);
 });

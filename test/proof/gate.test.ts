@@ -115,6 +115,12 @@ describe("cause", () => {
     expect((await run.judge({ "notes.js": "export const notes = [];\n" })).status).toBe("unverified");
   });
 
+  test("a new module that nothing uses is unproven, and is not called no change to the source", async () => {
+    const run = await startRun(committed(sound()), "Add a fee");
+    const { status, proof } = await run.judge({ "fee.js": "export const fee = 3;\n" });
+    expect([status, proof.missing]).toEqual(["unverified", ["No test fails without the change."]]);
+  });
+
   test("a change that the user has stashed is no change", async () => {
     const run = await startRun(committed(sound()), "Tidy up", { route: "refactor" });
     run.write({ "src/box.js": BOX.replace("box.right - box.left", "-box.left + box.right") });

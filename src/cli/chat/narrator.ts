@@ -64,8 +64,9 @@ export class Narrator {
 
   showEnding(report: RunReport): void {
     const { transcript } = this;
+    if (report.status === "interrupted" && this.call) transcript.add(out.dim(`○ ${plain(this.call)}`));
     if (report.error) warn(report.error);
-    if (report.status === "answered") transcript.add(out.dim(`answered: ${costOf(report)}`));
+    if (report.status === "answered") transcript.add(out.dim(`answered: nothing was changed. ${costOf(report)}`));
     else if (report.status !== "interrupted" || report.error) transcript.add(verdictOf(report, FROM_THE_CHAT));
     else transcript.add(out.yellow("Interrupted. Say what to do differently, or `continue`."));
   }
@@ -91,6 +92,7 @@ export class Narrator {
     const { transcript } = this;
     // A baseline may be stored in the middle of a step.
     if (entry.type === "baseline") return;
+    if (entry.type === "result") this.call = undefined;
     // What was streamed may hold action lines, or have been started again. The entry has what stands.
     if (this.streamed && entry.type !== "interrupt") transcript.remove(this.streamed.prose);
     this.streamed = undefined;

@@ -81,7 +81,8 @@ async function changeModel({ chat, front, signal }: InChat, name: string): Promi
   status("Looking for model servers");
   const offers = name || front.pick ? await offeredModels(settings, signal) : [];
   const choices = offers.map(({ model, hint }) => ({ value: model, label: model, description: hint }));
-  const model = name || (await front.pick?.("Which model?", choices));
+  const listed = offers.find((one) => [name, `${name}:latest`].includes(one.model.replace(/^\w+\//, "")));
+  const model = listed?.model ?? (name || (await front.pick?.("Which model?", choices)));
   if (!model) return { text: plain(current ? `The model is ${current}.` : "No model is chosen yet.") };
 
   // Some servers answer to any name, with the one model that they have.
