@@ -25,11 +25,11 @@ export async function judge(
   const isFinal = !objection || isLast || insists || heard >= MOST_OBJECTIONS || callsLeft(session) <= 0;
   const failures = uses(settings, "feedback") ? verdict.failures : [];
   const shown = isFinal ? "" : showFailures(graph, failures, Math.min(FAILURES.most, model.window * FAILURES.share));
+  // Where nothing was changed, the rest of the objection is advice for the model.
+  const reasons: Record<string, string | undefined> = { stopped: objection, failed: objection?.split("\n")[0] };
   const entry: EntryOf<"verdict"> = {
     ...{ type: "verdict", ...verdict, failures, answer: answer || undefined },
-    ...(isFinal
-      ? { reason: ["stopped", "failed"].includes(verdict.status) ? objection : undefined }
-      : { objection: paragraphs(objection, shown) }),
+    ...(isFinal ? { reason: reasons[verdict.status] } : { objection: paragraphs(objection, shown) }),
   };
   session.append(entry);
   return entry;

@@ -174,6 +174,16 @@ test("a reply ends where it starts to invent the results of its improvised calls
   expect([drafted.calls, drafted.text]).toEqual([[], "It is fine."]);
 });
 
+test.each(["%", "<tool_call>%</tool_call>"])(
+  "a call that is written as Python's dictionary is read: %j",
+  async (frame) => {
+    const call = String.raw`{'name': 'mixed', 'arguments': {'text': 'it\'s "None" }\n\\', 'list': ["'", None], 'flag': True}}`;
+    expect((await read([...frame.replace("%", () => call)])).calls).toEqual([
+      ["mixed", { text: 'it\'s "None" }\n\\', list: ["'", null], flag: true }],
+    ]);
+  },
+);
+
 test("a value's type comes from the schema, also under another name for the tool", async () => {
   const given = { content: '{"a": 1}', count: "10", flag: "True", unknown: "7" };
   const { calls } = await read([WRITERS.qwen("write_file", given)]);

@@ -2,8 +2,11 @@ import { isObject, parseJson } from "../json.js";
 import type { ToolDefinition } from "../model.js";
 
 /** The closing quote is optional, so that brackets in a string that never ends are not counted. */
-const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"?/gs;
-const STRING_OR_BRACKET = new RegExp(`${STRING.source}|[{}[\\]]`, "gs");
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"?/s;
+const JSON_TOKEN = new RegExp(`${STRING.source}|[{}[\\]]`, "gs");
+const PYTHON_TOKEN = new RegExp(`${JSON_TOKEN.source}|${STRING.source.replaceAll('"', "'")}|True|False|None`, "gs");
+/** A model whose template prints the tools as Python's dictionaries may write its calls that way too. */
+const PYTHON_START = /^[[\s]*\{\s*'/;
 const PYTHON_WORDS = new Map([
   ["True", "true"],
   ["False", "false"],
@@ -12,16 +15,21 @@ const PYTHON_WORDS = new Map([
 
 /** The JSON object or array that the text starts with, if its brackets close. It may still not parse. */
 export function leadingJson(text: string): { json: string; rest: string } | undefined {
+  const tokens = PYTHON_START.test(text) ? PYTHON_TOKEN : JSON_TOKEN;
   let depth = 0;
-  for (const { 0: token, index } of text.matchAll(STRING_OR_BRACKET)) {
+  for (const { 0: token, index } of text.matchAll(tokens)) {
     if (token === "{" || token === "[") depth++;
-    else if ((token === "}" || token === "]") && --depth === 0) {
-      // Models that write a file into a string often leave its line breaks unescaped.
-      const escaped = (string: string) => string.replace(/[\n\r\t]/g, (raw) => JSON.stringify(raw).slice(1, -1));
-      return { json: text.slice(0, index + 1).replace(STRING, escaped), rest: text.slice(index + 1) };
-    }
+    else if ((token === "}" || token === "]") && --depth === 0)
+      return { json: text.slice(0, index + 1).replace(tokens, asJson), rest: text.slice(index + 1) };
   }
   return undefined;
+}
+
+function asJson(token: string): string {
+  const requoted = (mark: string) => (mark === '"' ? '\\"' : mark === "\\'" ? "'" : mark);
+  const quoted = token.startsWith("'") ? `"${token.slice(1, -1).replace(/\\.|"/gs, requoted)}"` : token;
+  // Models that write a file into a string often leave its line breaks unescaped.
+  return PYTHON_WORDS.get(token) ?? quoted.replace(/[\n\r\t]/g, (raw) => JSON.stringify(raw).slice(1, -1));
 }
 
 /**
