@@ -44,7 +44,7 @@ test("a fix asks first, is taken back if cancelled at its diff, and goes on with
   const fixed = await session.prompt("continue");
   expect(fixed).toMatchObject({ stopReason: "end_turn", asked: [{ kind: "edit" }] });
   expect(fixed.message).toContain("**verified**");
-  expect(fixed.cards.filter(({ status }) => status === "in_progress")).toEqual([]);
+  expect(fixed.cards.filter(({ status }) => status !== "completed")).toEqual([]);
   expect(ofKind(fixed.cards, "edit")).toMatchObject([
     { status: "completed", content: diff(tree.root, PRICES, SOUND), locations: [{ line: 2 }] },
   ]);

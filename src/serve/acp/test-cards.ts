@@ -12,6 +12,8 @@ export function showTests(editor: Editor): (event: RunEvent) => void {
 
   return (event) => {
     if (!["move", "step", "testing", "tests", "check"].includes(event.type)) return;
+    // A failure is run again before it is reported, and that belongs to the same card.
+    if (isRunning && event.type === "testing") return;
     // Tests that ran in a copy of the tree report no result, and their card must not wait for one.
     if (isRunning && card && event.type !== "tests") editor.update(card, { status: "completed" });
     isRunning = event.type === "testing";
