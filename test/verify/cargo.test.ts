@@ -55,6 +55,8 @@ describe.skipIf(lacks("cargo --version"))("cargo test (needs cargo)", () => {
     project.write("src/main.rs", "fn main() {}\n#[test] fn dies() { std::process::abort() }");
     const crashed = await project.run();
     expect([namesOf(crashed), compareReports(before, crashed).fixed]).toEqual([["src/main.rs"], []]);
+    project.write(".cargo/config.toml", '[env]\nRUST_TEST_THREADS = "1"\n');
+    expect(namesOf(await project.run())).toEqual(["src/main.rs"]);
     project.write("src/main.rs", "fn main() {}\n#[test] fn lives() {}");
     expect(compareReports(before, await project.run()).fixed).toEqual(namesOf(before));
   });

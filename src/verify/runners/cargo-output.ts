@@ -52,7 +52,8 @@ export function readCargoOutput(output: string, tree: Tree, cwd: string): Readin
 /** A binary can die with no summary, as on a stack overflow. One with a harness of its own never prints one. */
 function ending(file: string, output: string): TestEvent[] {
   if (/^test result: /m.test(output)) return [];
-  const [said = "", reason] = output.split(/^error: test failed.*/m, 2);
+  // On one thread a test's name is printed before it runs, so Cargo's words follow on that line.
+  const [said = "", reason] = output.split(/(?:^|(?<= \.\.\. ))error: test failed.*/m, 2);
   if (reason === undefined) return /^running \d/m.test(output) ? [] : [{ kind: "passed", test: file }];
   const message = said
     .split("\n")
