@@ -11,7 +11,7 @@ export interface Dialect extends Pick<Model, "replaysReasoning"> {
 }
 
 const HEADING_TOKENS = 30;
-const NOT_RUN = "Not run: the user interrupted.";
+const INTERRUPTED = "The user interrupted before this had finished.";
 
 /** The entries that the prompt is made of: the last reset, the step that it carried over, and all since. None, if no episode is open. */
 export function episodeOf(log: Log): Log {
@@ -26,7 +26,7 @@ export function messagesOf(episode: Log, { encoding, replaysReasoning }: Dialect
   const messages: Message[] = [];
   let open: EntryOf<"reply">["calls"] = [];
   const closeCalls = () => {
-    for (const { id, name } of open.splice(0)) messages.push({ role: "tool", callId: id, name, content: NOT_RUN });
+    for (const { id, name } of open.splice(0)) messages.push({ role: "tool", callId: id, name, content: INTERRUPTED });
   };
   // Chat templates want roles to alternate, and drop earlier reasoning at a user's message. So a note joins a result.
   const say = (text: string, joins: Message["role"][]) => {

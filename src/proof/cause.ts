@@ -77,9 +77,10 @@ export async function findCause(
     return settings.route === "tests" || asksForTests(task())
       ? provesTests(session, files, tested, written)
       : fault(files.some(({ role }) => role === "scratch") ? "unproven" : "noSource");
+  if (files.some(({ altered }) => altered[0])) return fault("altered");
   if (settings.route !== "refactor")
     return fault(sources.some(({ path }) => languageOf(path)) ? "untested" : "unproven");
-  return files.some(({ altered }) => altered[0]) ? fault("altered") : { by: "refactor", route: "refactor", tests: [] };
+  return { by: "refactor", route: "refactor", tests: [] };
 }
 
 /** Where tests are the task, they have to be new, and to execute the code that it names. */

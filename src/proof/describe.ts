@@ -6,7 +6,7 @@ export function describeProof({ by, tests, ran, passed, altered, unexecuted, lef
   const claims = {
     tests: `Failed without the change and passed with it: ${someOf(tests)}.`,
     "new-tests": `New, passing and running the code: ${someOf(tests)}.`,
-    rename: "Only names or places changed, and no use of the old ones is left.",
+    rename: "Only names or places changed, and no code still uses the old ones.",
     refactor: "The tests are as they were.",
   };
   const listed = (label: string, items: string[]) => items.length > 0 && `${label}: ${someOf(items)}.`;

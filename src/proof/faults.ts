@@ -31,7 +31,7 @@ const FAULTS = {
   noCopy: ["unverified", "The tests do not pass in a copy of the tree, so they could not be run without the change."],
   noTrace: ["unverified", "This runner cannot show what the new tests execute."],
   noCause: ["unverified", "These pass without the change too: %."],
-  altered: ["unverified", "Tests changed along with the code."],
+  altered: ["unverified", "Tests that changed along with the code are no proof, and there is no other."],
   guess: ["unverified", "The change to % is a guess that does no better than deleting code."],
   moved: ["unverified", "% changed while it was being tested."],
 } satisfies Record<string, [Verdict["status"], string, string?]>;

@@ -121,6 +121,13 @@ describe("cause", () => {
     expect([status, proof.missing]).toEqual(["unverified", ["No test fails without the change."]]);
   });
 
+  test("a change with its tests updated to match is unproven, and the reason is those tests", async () => {
+    const run = await startRun(committed(sound()), "Shout the slugs");
+    const shouts = slugTests({ "slug lowers case": 'assert.equal(slug("Ab"), "AB")' });
+    const { status, proof } = await run.judge({ "src/slug.js": BUG, "test/slug.test.js": shouts });
+    expect([status, proof.missing[0]]).toEqual(["unverified", expect.stringContaining("changed along with the code")]);
+  });
+
   test("a change that the user has stashed is no change", async () => {
     const run = await startRun(committed(sound()), "Tidy up", { route: "refactor" });
     run.write({ "src/box.js": BOX.replace("box.right - box.left", "-box.left + box.right") });

@@ -58,7 +58,9 @@ export class Narrator {
   showForApproval(patch: string): void {
     this.approved.add(patch);
     if (this.call?.startsWith("run "))
-      this.transcript.add(`${out.bold(plain(this.call))}\nchanged this. No takes it back.`);
+      this.transcript.add(
+        `${out.bold(plain(this.call))}\nThat command made this change. If you decline, it is taken back.`,
+      );
     this.showEdit(patch);
   }
 

@@ -67,7 +67,7 @@ function showPlan({ chat }: InChat): Outcome {
 }
 
 function showContext({ chat: { lastPrompt, lastReset } }: InChat, argument: string): Outcome {
-  if (!lastPrompt) return { text: "The model has not been sent anything yet." };
+  if (!lastPrompt) return { text: "There is no prompt to show until you send a message." };
   const parts =
     argument === "full"
       ? lastPrompt.messages.map((message) => `${out.bold(message.role)}\n${plain(textOf(message))}\n`)
