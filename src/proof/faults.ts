@@ -3,6 +3,7 @@ import { type Failure, namesOf } from "../verify/report.js";
 import type { Verdict } from "./records.js";
 
 const USE_EDIT = "Code in a reply changes nothing. Use `edit` on the code that is at fault.";
+const NO_WITNESS = "No new test, nor one that the task points at, fails without the change.";
 const OR_INSIST = "or if the task asks for it, end your turn again.";
 
 /** Each reason why a run is not `verified`: its status, its words, and what the model is told if it can mend it. */
@@ -19,10 +20,10 @@ const FAULTS = {
   leftovers: ["unverified", "These still use what is gone: %.", "Update them."],
   fitted: ["unverified", "%", "Make the code right for every input."],
   exits: ["unverified", "Only an exit code shows a pass, and % can now end the process.", "Let the tests finish."],
-  untested: ["unverified", "No test fails without the change.", "Add one that does, or if none can, end your turn."],
+  untested: ["unverified", NO_WITNESS, "Add one that does, or if none can, end your turn."],
   noNewTest: ["unverified", "The runner finds no new test.", "Name and place it as the others are."],
   idleTests: ["unverified", "The new tests never run %.", "Import it and call it."],
-  unproven: ["unverified", "No test fails without the change."],
+  unproven: ["unverified", NO_WITNESS],
   prose: ["unverified", "Only prose changed, so no test was run."],
   noSource: ["unverified", "No source code changed."],
   noSuite: ["unverified", "No test command was found; name one with --test."],

@@ -32,7 +32,7 @@ test("a feature is sent back for what it breaks and for a test, and its proof is
   ]);
   expect(objectionsIn(report)).toEqual([
     expect.stringContaining("This test fails: test/prices.test.js > double of five is ten"),
-    expect.stringContaining("No test fails without the change"),
+    expect.stringContaining("No new test, nor one that the task points at, fails without the change"),
   ]);
   expect(report).toMatchObject({
     status: "verified",

@@ -79,7 +79,7 @@ describe("cause", () => {
     const height = `${BOX}\nexport function height(box) {\n  return box.bottom - box.top;\n}\n`;
     expect(await run.judge({ "src/box.js": height })).toMatchObject({
       status: "unverified",
-      objection: expect.stringContaining("No test fails"),
+      objection: expect.stringContaining("fails without the change"),
     });
     const idle = await run.judge({ "test/idle.test.js": nodeTests("", { adds: "assert.equal(1 + 1, 2)" }) });
     expect([idle.status, idle.objection]).toEqual(["unverified", undefined]);
@@ -118,7 +118,10 @@ describe("cause", () => {
   test("a new module that nothing uses is unproven, and is not called no change to the source", async () => {
     const run = await startRun(committed(sound()), "Add a fee");
     const { status, proof } = await run.judge({ "fee.js": "export const fee = 3;\n" });
-    expect([status, proof.missing]).toEqual(["unverified", ["No test fails without the change."]]);
+    expect([status, proof.missing]).toEqual([
+      "unverified",
+      ["No new test, nor one that the task points at, fails without the change."],
+    ]);
   });
 
   test("a change with its tests updated to match is unproven, and the reason is those tests", async () => {
