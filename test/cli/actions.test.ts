@@ -61,7 +61,7 @@ test("an installed dependency can be searched and opened, and not edited", async
       `edit node_modules/pad/index.js\n${fence("export const a = 1;")}`,
     ],
     ["--max-steps", "4"],
-    { env: { XDG_CACHE_HOME: makeTree().root } },
+    { env: { KEYHOLE_CACHE: makeTree().root } },
   );
   expect(prompts[1]).toContain("pad/index.js::padLeft");
   expect(prompts[2]).toMatch(/padStart\(8\)[\s\S]*Eight wide/);

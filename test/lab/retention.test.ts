@@ -103,7 +103,7 @@ test("the simulator counts the packs that hold the fault, and learn takes the sa
     { id: "vague", task: TASK, source },
   ];
   const tree = makeTree({ "tasks.json": JSON.stringify(tasks) });
-  const options = { env: { XDG_CACHE_HOME: makeTree().root } };
+  const options = { env: { KEYHOLE_CACHE: makeTree().root } };
 
   const args = [
     "ablate",

@@ -4,12 +4,16 @@ import { execa } from "execa";
 
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
-/** Shut off from the settings of whoever runs the tests. Reading extra certificates would slow each start of Node. */
+/** Shut off from the settings and models of whoever runs the tests. Reading extra certificates would slow each start of Node. */
 export function environment(tree, env = {}) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(KEYHOLE_|FORCE_COLOR|VITEST|NODE_EXTRA_CA_CERTS)/.test(name),
   );
-  const own = { KEYHOLE_SERVERS: "", XDG_CONFIG_HOME: join(tree.root, ".keyhole", "config") };
+  const own = {
+    KEYHOLE_SERVERS: "",
+    KEYHOLE_CACHE: join(tree.root, ".keyhole", "cache"),
+    XDG_CONFIG_HOME: join(tree.root, ".keyhole", "config"),
+  };
   const { KEYHOLE_TEST_PROJECT_BIN: bin, PATH } = process.env;
   return { ...Object.fromEntries(inherited), ...own, ...(bin && { PATH: bin + delimiter + PATH }), ...env };
 }
