@@ -23,6 +23,8 @@ export interface Decoded {
 export const UTF8: Encoding = { name: "utf-8" };
 
 const BOM = "\uFEFF";
+/** Two zero bytes in a row can belong to different characters of UTF-16, but three cannot. */
+const NUL_IN_ANY_ENCODING = Buffer.alloc(3);
 /** Those that source files come in, and that iconv-lite can write. */
 const ENCODINGS = [
   ...["utf-16", "cp874", "cp932", "cp949", "euc-jp", "gb18030", "big5", "koi8-r", "koi8-u", "cp866"],
@@ -37,6 +39,8 @@ const chardet = (): typeof import("jschardet").chardet => require("jschardet").c
 
 /** Undefined if the bytes are not text. */
 export function decode(bytes: Buffer): Decoded | undefined {
+  // Most binary files end here, which spares the detector: it is slow to give up.
+  if (bytes.subarray(0, 8192).includes(NUL_IN_ANY_ENCODING)) return undefined;
   const decoded = isUtf8(bytes) ? { text: bytes.toString(), encoding: UTF8 } : decodeDetected(bytes);
   if (!decoded || decoded.text.slice(0, 8192).includes("\0")) return undefined;
   const hasBom = decoded.text.startsWith(BOM);

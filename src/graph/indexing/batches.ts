@@ -23,8 +23,8 @@ export async function* loadInBatches({ root }: Tree, suspects: Suspect[]): Async
   const bytes = suspects.reduce((sum, suspect) => sum + workOf(suspect), 0);
   const shares = Math.floor(bytes / BYTES_PER_WORKER);
   // One core is left for the thread that writes, and for V8's compiler and collector.
-  const workers = Math.min(availableParallelism() - 1, MAX_WORKERS, shares);
-  if (shares < 2 || workers < 1) {
+  const workers = Math.max(1, Math.min(availableParallelism() - 1, MAX_WORKERS, shares));
+  if (shares < 2) {
     for (const batch of batches) yield await loadFiles({ root, suspects: batch });
     return;
   }
