@@ -172,6 +172,11 @@ export class Graph {
       FROM files WHERE skipped IS NULL ORDER BY path`);
   }
 
+  pathsStarting(prefix: string): string[] {
+    const sql = "SELECT path FROM files WHERE path BETWEEN ? AND ? AND skipped IS NULL";
+    return this.read<{ path: string }>(sql, prefix, `${prefix}\uffff`).map(({ path }) => path);
+  }
+
   /** Why a file that is listed has no symbols. */
   whySkipped(path: string): string | undefined {
     return (

@@ -1,3 +1,4 @@
+import { documentedFrom } from "./doc-comments.js";
 import type { ParsedSymbol, SymbolKind } from "./symbol.js";
 import { type Term, termsOf } from "./words.js";
 
@@ -100,13 +101,14 @@ function occurrencesIn(path: string, text: string, symbols: ParsedSymbol[]): Int
   return occurrences;
 }
 
-/** The text in runs of lines. Each line belongs to the innermost symbol around it. */
+/** The text in runs of lines. Each line belongs to the innermost symbol around it, or to the one that it documents. */
 function ownedTexts(text: string, symbols: ParsedSymbol[]): { place: number; text: string }[] {
   const owners = new Uint16Array((symbols[0]?.endLine ?? 0) + 1);
-  for (const [place, { startLine, endLine }] of symbols.entries()) owners.fill(place, startLine - 1, endLine);
+  const lines = text.split("\n");
+  for (const [place, symbol] of symbols.entries()) owners.fill(place, documentedFrom(symbol, lines) - 1, symbol.endLine);
   const runs = [];
   for (let line = 0, start = 0, end = 0; end < text.length; line++) {
-    end = text.indexOf("\n", end) + 1 || text.length;
+    end += (lines[line] as string).length + 1;
     if (end < text.length && owners[line + 1] === owners[line]) continue;
     runs.push({ place: owners[line] ?? 0, text: text.slice(start, end) });
     start = end;

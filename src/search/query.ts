@@ -44,7 +44,7 @@ const REPORT_TERMS = new Set(
 );
 const REPORT_TERM_WEIGHT = 0.25;
 
-export function textOfQuery({ task, failures = [] }: Query): QueryText {
+export function textOfQuery({ task, failures = [] }: Query, isBoilerplate = (_line: string) => false): QueryText {
   const ends =
     task.length > MOST_CHARACTERS ? [task.slice(0, MOST_CHARACTERS / 2), task.slice(-MOST_CHARACTERS / 2)] : [task];
   // Issue templates leave their instructions in comments.
@@ -58,7 +58,7 @@ export function textOfQuery({ task, failures = [] }: Query): QueryText {
   let isFenced = false;
   for (const line of body) {
     if (/^\s*(```|~~~)[^`]*$/.test(line)) isFenced = !isFenced;
-    else if (!VERSION_LINE.test(line)) (isFenced || CODE_LINE.test(line) ? code : prose).push(line);
+    else if (!VERSION_LINE.test(line) && !isBoilerplate(line)) (isFenced || CODE_LINE.test(line) ? code : prose).push(line);
   }
   return { title, prose: prose.join("\n"), code: code.join("\n"), all: [title, ...prose, ...code].join("\n") };
 }

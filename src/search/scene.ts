@@ -2,6 +2,7 @@ import type { Graph } from "../graph/graph.js";
 import type { CodeSymbol } from "../graph/symbol.js";
 import type { Embedder } from "../model/embed/open.js";
 import { readLines } from "../workspace/files.js";
+import { boilerplateTest } from "./boilerplate.js";
 import { type Query, type QueryText, textOfQuery } from "./query.js";
 
 /** One query against one graph. */
@@ -21,7 +22,7 @@ export function createScene(
   options: Partial<Pick<Scene, "top" | "within" | "embedder">> = {},
 ): Scene {
   const { top = 10, within = () => true, embedder } = options;
-  return { graph, query, text: textOfQuery(query), top, within, embedder };
+  return { graph, query, text: textOfQuery(query, boilerplateTest(graph)), top, within, embedder };
 }
 
 /** Work that several signals need is done once for each scene, by whichever asks first. */
