@@ -12,8 +12,8 @@ import { say, status } from "./terminal.js";
 
 const program = new Command("npm run train:ranker --")
   .description("Retrain the ranker's weights")
-  .argument("<cases...>", "JSONL files of real issues and of seeded bugs")
-  .requiredOption("--clones <dir>", "holds a git directory for each repository of the issues, as OWNER+NAME")
+  .argument("<cases...>", "JSONL files of real issues, of seeded bugs, and of repositories whose commits to mine")
+  .requiredOption("--clones <dir>", "holds a git directory for each repository, as OWNER+NAME")
   .requiredOption("--work <dir>", "where trees and examples are kept")
   .option("--out <file>", "where the weights go", "assets/ranker.json")
   .option("--held-out <dir>", "also write, and score, weights for each repository that were trained without it")

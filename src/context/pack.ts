@@ -30,6 +30,8 @@ const FEWEST_CANDIDATES = 30;
 const MOST_CANDIDATES = 400;
 /** A symbol this much less likely than the best is not worth a model's time, whatever the budget. */
 const LEAST_SHARE = 1e-5;
+/** A fix needs all of its places in view, so the likeliest are worth more than their chances alone: this power of them. */
+const FOCUS = 1.3;
 
 interface Shown {
   symbol: Span & { name: string };
@@ -137,7 +139,7 @@ function bestStep(entries: readonly Entry[], room: number) {
     const opening = opened.has(symbol.path) ? 0 : headingCost(symbol.path);
     for (const level of entry.levels) {
       const cost = Math.max(0, level.tokens - (shown?.tokens ?? 0)) + opening;
-      const worth = (symbol.score * (level.value - (shown?.value ?? 0))) / (cost + 1);
+      const worth = (symbol.score ** FOCUS * (level.value - (shown?.value ?? 0))) / (cost + 1);
       if (cost <= room && worth > (best?.worth ?? 0)) best = { entry, level, cost, worth };
     }
   }

@@ -3,7 +3,7 @@ import type { ParsedSymbol, SymbolKind } from "./symbol.js";
 import { type Term, termsOf } from "./words.js";
 
 /** Raise this with any change to the layout below or to how words become terms. */
-export const TERMS_FORMAT = 2;
+export const TERMS_FORMAT = 3;
 
 export const SYMBOL_KINDS = [
   "module",
@@ -105,7 +105,8 @@ function occurrencesIn(path: string, text: string, symbols: ParsedSymbol[]): Int
 function ownedTexts(text: string, symbols: ParsedSymbol[]): { place: number; text: string }[] {
   const owners = new Uint16Array((symbols[0]?.endLine ?? 0) + 1);
   const lines = text.split("\n");
-  for (const [place, symbol] of symbols.entries()) owners.fill(place, documentedFrom(symbol, lines) - 1, symbol.endLine);
+  for (const [place, symbol] of symbols.entries())
+    owners.fill(place, documentedFrom(symbol, lines) - 1, symbol.endLine);
   const runs = [];
   for (let line = 0, start = 0, end = 0; end < text.length; line++) {
     end += (lines[line] as string).length + 1;

@@ -106,6 +106,17 @@ export function bm25(matches: Matches, weights: TermWeights): (file: MatchedFile
   };
 }
 
+/** For each of a file's symbols, the terms of the query that it holds. */
+export function termsBySymbol({ terms }: Matches, { block, hits }: MatchedFile): Term[][] {
+  const held = Array.from(block.lengths, (): Term[] => []);
+  for (let hit = 0; hit < hits.length; hit += 2) {
+    const from = hits[hit + 1] ?? 0;
+    for (let at = from, end = runEnd(block, from); at < end; at++)
+      held[block.symbols[at] ?? 0]?.push(terms[hits[hit] ?? 0] ?? 0);
+  }
+  return held;
+}
+
 function findHits(block: TermBlock, terms: Term[]): number[] {
   const hits = [];
   for (let term = 0, from = 0; term < terms.length; term++) {

@@ -1,5 +1,7 @@
+import type { CodeSymbol } from "../graph/symbol.js";
 import { kindAt } from "../graph/terms.js";
-import { bm25, type FileScore, findMatches, type MatchedFile } from "./bm25.js";
+import type { Term } from "../graph/words.js";
+import { bm25, type FileScore, findMatches, type MatchedFile, termsBySymbol } from "./bm25.js";
 import { queryTerms } from "./query.js";
 import type { Role } from "./roles.js";
 import { perScene, type Scene } from "./scene.js";
@@ -8,6 +10,7 @@ import { largest } from "./signal.js";
 export interface ScoredFile extends MatchedFile {
   score: FileScore;
   bestSymbol: number;
+  held?: Term[][];
 }
 
 export interface WordMatch {
@@ -30,8 +33,19 @@ export const lexical = perScene(({ graph, text }) => {
     const scored = score(file);
     return Object.assign(file, { score: scored, bestSymbol: largest(scored.symbols) });
   });
-  return { matches, files, byPath: new Map(files.map((file) => [file.path, file])) };
+  const rarities = new Map(matches.terms.map((term, at) => [term, matches.symbolRarity[at] ?? 0]));
+  const rarity = (term: Term) => rarities.get(term) ?? 0;
+  return { matches, files, rarity, byPath: new Map(files.map((file) => [file.path, file])) };
 });
+
+/** The terms of the query that are on a symbol's own lines, or in its name. */
+export function termsHeldBy(scene: Scene, { id, path }: CodeSymbol): Term[] {
+  const { matches, byPath } = lexical(scene);
+  const file = byPath.get(path);
+  if (!file) return [];
+  file.held ??= termsBySymbol(matches, file);
+  return file.held[id - file.firstSymbolId] ?? [];
+}
 
 /** The best matches among the files of one role. */
 export function bestMatches(

@@ -58,7 +58,8 @@ export function textOfQuery({ task, failures = [] }: Query, isBoilerplate = (_li
   let isFenced = false;
   for (const line of body) {
     if (/^\s*(```|~~~)[^`]*$/.test(line)) isFenced = !isFenced;
-    else if (!VERSION_LINE.test(line) && !isBoilerplate(line)) (isFenced || CODE_LINE.test(line) ? code : prose).push(line);
+    else if (!VERSION_LINE.test(line) && !isBoilerplate(line))
+      (isFenced || CODE_LINE.test(line) ? code : prose).push(line);
   }
   return { title, prose: prose.join("\n"), code: code.join("\n"), all: [title, ...prose, ...code].join("\n") };
 }

@@ -87,3 +87,26 @@ test("an issue is ranked against its repository as it was before the fix", async
   );
   expect(accuracies(example, loadRanker())).toMatchObject({ "file@1": true, "func@1": true });
 });
+
+test("a commit is ranked in a tree from before it, and chores and later commits are left alone", async () => {
+  const source = (rate) =>
+    `def add_tax(price):\n    # tax\n    return price * ${rate}\n\n\n\n\ndef other():\n    pass\n`;
+  const clones = makeTree();
+  const commit = async (date, message, text) => {
+    clones.write("o+shop/tax.py", text);
+    const options = { cwd: join(clones.root, "o+shop"), env: { GIT_COMMITTER_DATE: `${date}T12:00:00` } };
+    await execa("git", ["init"], options);
+    await execa("git", ["add", "."], options);
+    await execa("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", message], options);
+  };
+  await commit("2015-01-01", "Start", source(1));
+  await commit("2015-02-01", "Add the tax to each price", source(2));
+  await commit("2015-03-01", "Fix a typo in the other function", source(2).replace("pass", "return"));
+  await commit("2018-01-01", "Have the other function return one", source(2).replace("pass", "return 1"));
+
+  const work = makeTree({ "cases.jsonl": JSON.stringify({ clone: "o/shop", commits: 9, before: "2016-12-31" }) });
+  const workshop = { clones: clones.root, work: work.root };
+  const examples = await collectExamples(join(work.root, "cases.jsonl"), workshop, () => {});
+  expect(examples.map(({ gold }) => gold.spans.map(({ name }) => name))).toEqual([["add_tax"]]);
+  expect(work.read("o+shop/tax.py")).toBe(source(1));
+});

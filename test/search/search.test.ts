@@ -146,3 +146,26 @@ test("weights that are damaged, or of a later format, are refused by name", () =
   expect(() => loadRanker(join(tree.root, "later.json"))).toThrow(/later.json.*format/);
   expect(() => loadRanker(join(tree.root, "cut.json"))).toThrow(/cut.json.*incomplete/);
 });
+
+test("the comment above a function speaks for it", async () => {
+  const files = {
+    "a.go":
+      "package a\n\n// Wait sleeps with exponential backoff.\nfunc Wait() {\n\tgo1()\n}\n\nfunc Stop() {\n\tgo2()\n}\n",
+  };
+  expect((await ranked("the backoff is too long", {}, files))[0].name).toBe("Wait");
+});
+
+test("the lines of an issue template say nothing of a task", async () => {
+  const form = "Please paste the fine and the member that is late with the book";
+  const task = `The week is off\n\n### ${form}\n\nNone`;
+  const files = { ...LIBRARY, ".github/ISSUE_TEMPLATE/bug.yml": `body:\n  - label: ${form}\n` };
+  const found = async (tree) => (await ranked(task, {}, tree)).map(({ name }) => name);
+  expect(await found(LIBRARY)).toContain("fine_for");
+  expect(await found(files)).not.toContain("fine_for");
+});
+
+test("a generated copy ranks below its source", async () => {
+  const code = "export function parseDate(text) {\n  return new Date(text);\n}\n";
+  const files = { "a/dates.js": `// DO NOT EDIT\n\n${code}`, "b/dates.js": `// MIT licence\n\n${code}` };
+  expect((await ranked("Parsing a date loses the zone", {}, files))[0].path).toBe("b/dates.js");
+});

@@ -9,8 +9,8 @@ import { allowPath } from "../../workspace/policy.js";
 import { filledOnce } from "../tasks/cache.js";
 import { copySource } from "../tasks/sources.js";
 import { withChanges } from "../tasks/task.js";
+import type { Workshop } from "./clones.js";
 import { type Example, exampleOf, withIndexed } from "./example.js";
-import type { Workshop } from "./issues.js";
 
 /** A fault in a PyPI source release: `remove` lines at `line` give way to `insert`, inside `start` to `end`. */
 export const bugSchema = z.object({

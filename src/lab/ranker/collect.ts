@@ -4,10 +4,20 @@ import { deserialize, serialize } from "node:v8";
 import { z } from "zod";
 import { KeyholeError } from "../../errors.js";
 import { bugExamples, bugSchema } from "./bugs.js";
+import { folderName, type Workshop } from "./clones.js";
+import { commitExamples, historySchema } from "./commits.js";
 import type { Example } from "./example.js";
-import { inCommitOrder, issueExamples, issueSchema, type Workshop } from "./issues.js";
+import { inCommitOrder, issueExamples, issueSchema } from "./issues.js";
 
-const caseSchema = z.union([issueSchema, bugSchema]);
+const caseSchema = z.union([issueSchema, bugSchema, historySchema]);
+type Case = z.infer<typeof caseSchema>;
+
+const idOf = (one: Case) => ("id" in one ? one.id : "commits" in one ? folderName(one.clone) : one.instance_id);
+
+function examplesOf(one: Case, workshop: Workshop): Promise<Example[]> {
+  if ("release" in one) return bugExamples(one, workshop);
+  return "commits" in one ? commitExamples(one, workshop) : issueExamples(one, workshop);
+}
 
 /** The examples of each JSONL file of cases. They are kept in `work/examples`; delete that after changing a signal. */
 export async function collectExamples(
@@ -18,16 +28,15 @@ export async function collectExamples(
   const folder = join(workshop.work, "examples");
   mkdirSync(folder, { recursive: true });
   const cases = readCases(file);
-  const idOf = (one: (typeof cases)[number]) => ("id" in one ? one.id : one.instance_id);
   const missing = cases.filter((one) => !existsSync(join(folder, idOf(one))));
 
   const issues = await inCommitOrder(
-    missing.filter((one) => "clone" in one),
+    missing.filter((one) => "instance_id" in one),
     workshop,
   );
-  for (const one of [...issues, ...missing.filter((one) => "release" in one)]) {
+  for (const one of [...issues, ...missing.filter((one) => !("instance_id" in one))]) {
     onCase(idOf(one));
-    const examples = "clone" in one ? await issueExamples(one, workshop) : await bugExamples(one, workshop);
+    const examples = await examplesOf(one, workshop);
     writeFileSync(join(folder, ".partial"), serialize(examples));
     renameSync(join(folder, ".partial"), join(folder, idOf(one)));
   }
@@ -40,7 +49,7 @@ function readCases(file: string) {
     .flatMap((line, at) => {
       if (line.trim() === "") return [];
       const { data } = caseSchema.safeParse(JSON.parse(line));
-      if (!data) throw new KeyholeError("input", `Line ${at + 1} of ${file} is neither an issue nor a seeded bug.`);
+      if (!data) throw new KeyholeError("input", `Line ${at + 1} of ${file} is no issue, seeded bug or history.`);
       return [data];
     });
 }

@@ -13,7 +13,7 @@ export interface Example {
   /** Examples of one repository are trained on together or held out together. */
   repository: string;
   /** A `lookup` asks for something by its own words. It is trained on and never scored. */
-  kind: "issue" | "bug" | "lookup";
+  kind: "issue" | "commit" | "bug" | "lookup";
   candidates: (Span & { kind: SymbolKind })[];
   columns: Columns;
   gold: { files: string[]; spans: Span[] };

@@ -17,6 +17,8 @@ export interface Recipe {
   rate: number;
   /** Pulls each weight towards 0, which is what keeps a few hundred lessons from being learned by heart. */
   decay: number;
+  /** How often a lesson is shown without a feature, so that none is relied on alone. */
+  dropout?: number;
   /** Networks trained apart and averaged. */
   members: number;
   /** How often a lesson is shown without a signal, so that the rest can do without it. */
@@ -62,6 +64,7 @@ function fitOne(
   recipe: Recipe,
   random: () => number,
 ): Rows {
+  const { dropout = 0 } = recipe;
   const width = features.length;
   const blank = (): Rows => Array.from({ length: recipe.units + 1 }, () => new Float64Array(width + 2));
   const rows = blank().map((row, at) => (at === 0 ? row : row.map(() => (random() - 0.5) / Math.sqrt(width / 4))));
@@ -77,7 +80,9 @@ function fitOne(
         gradient,
         rows,
         lesson,
-        features.map((feature) => (absent.has(signalOf(feature)) ? 0 : 1)),
+        features.map((feature) =>
+          absent.has(signalOf(feature)) || (dropout && random() < dropout) ? 0 : 1 / (1 - dropout),
+        ),
       );
       if (++seen % LESSONS_PER_UPDATE > 0) continue;
 

@@ -5,12 +5,13 @@ import { type Example, liesIn } from "./example.js";
 import { fit, type Lesson, type Recipe } from "./fit.js";
 
 export const TASK_RECIPE: Recipe = {
-  units: 8,
-  epochs: 10,
-  rate: 0.01,
-  decay: 0.02,
-  members: 3,
-  absence: (signal) => (signal === "embeddings" ? 0.3 : signal === "words" || signal === "shape" ? 0 : 0.1),
+  units: 12,
+  epochs: 4,
+  rate: 0.008,
+  decay: 0.004,
+  dropout: 0.15,
+  members: 2,
+  absence: (signal) => (signal === "embeddings" ? 0.3 : signal === "words" || signal === "shape" ? 0 : 0.05),
 };
 
 /** There are few bugs to learn from, so this stage is linear. */
@@ -30,8 +31,9 @@ export const FAILURE_RECIPE: Recipe = {
 export const BORROWED = ["nearness.users", "nearness.importers", "shape.isTest", "shape.isText", "shape.isFunction"];
 
 /** What it counts to get the file right, beside the function. */
-const FILE_WEIGHT = 0.25;
-const LOOKUP_WEIGHT = 0.15;
+const FILE_WEIGHT = 0.4;
+/** A commit's message is written after the fix, and names the code more readily than an issue does. */
+const WEIGHTS = { issue: 1, bug: 1, commit: 0.2, lookup: 0.3 };
 
 export function trainRanker(examples: readonly Example[], signals: readonly SignalName[]): Ranker {
   const task = trainTaskStage(examples, signals);
@@ -74,7 +76,7 @@ function featuresOf(lessons: Lesson[], signals: readonly string[]): string[] {
 function lessonOf({ kind, candidates, gold }: Example, columns: Columns): Lesson {
   const among = (isRight: (candidate: Example["candidates"][number]) => boolean) =>
     candidates.flatMap((candidate, at) => (isRight(candidate) ? at : []));
-  const weight = kind === "lookup" ? LOOKUP_WEIGHT : 1;
+  const weight = WEIGHTS[kind];
   // A member is no answer to a query for its class.
   const isAnswer =
     kind === "lookup" ? (a: Example["gold"]["spans"][number], b: typeof a) => liesIn(a, b) && liesIn(b, a) : liesIn;

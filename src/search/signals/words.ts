@@ -1,15 +1,20 @@
-import type { CodeSymbol } from "../../graph/symbol.js";
+import { folderOf } from "../../graph/languages/folders.js";
+import { type CodeSymbol, symbolLabel } from "../../graph/symbol.js";
 import { termsOf } from "../../graph/words.js";
 import { bm25 } from "../bm25.js";
-import { bestMatches, lexical, type ScoredFile } from "../lexical.js";
+import { bestMatches, lexical, type ScoredFile, termsHeldBy } from "../lexical.js";
 import { type TermWeights, weighTerms } from "../query.js";
-import { byCandidate, fileStem, largest, lastName, ownerName, relative, type Signal } from "../signal.js";
+import { byCandidate, fileStem, largest, lastName, ownerName, relative, type Signal, Tally } from "../signal.js";
 
 const NOMINEES = { source: 160, other: 6 };
 /** The likeliest files also put forward this many of their own best symbols, however the rest of the tree scores. */
 const FROM_BEST_FILES = [30, 24, 18, 12, 10, 8, 6, 6, 6, 6, 6, 6, 4, 4, 4, 4];
 
-/** Fielded BM25 over symbols and files: for the whole query, and for its title, prose and code apart. */
+/** A report opens with what is wrong, and closes with its author's guess at the cause. */
+const END_CHARACTERS = 400;
+const MARKED_AS_CODE = /`[^`\n]{1,80}`|\b(?=\w{0,64}(_|[a-z][A-Z]|\w\())\w+/g;
+
+/** Fielded BM25 over symbols and files: for the whole query, and for each of its parts. */
 export const words: Signal = {
   nominate(scene) {
     const { top, within } = scene;
@@ -28,7 +33,7 @@ export const words: Signal = {
   },
 
   measure(scene, candidates) {
-    const { matches, files, byPath } = lexical(scene);
+    const { matches, files, byPath, rarity } = lexical(scene);
     const { title, prose, code, all } = scene.text;
     const placed = candidates.map((symbol) => ({ symbol, file: byPath.get(symbol.path) as ScoredFile }));
     const source = files.filter(({ role }) => role === "source");
@@ -50,15 +55,15 @@ export const words: Signal = {
     };
     const [inTitle, inProse, inCode] = [weighTerms(title), weighTerms(prose), weighTerms(code)];
     const [byTitle, byProse, byCode] = [scoredBy(inTitle), scoredBy(inProse), scoredBy(inCode)];
+    const byMarked = scoredBy(weighTerms(`${title}\n${prose}`.match(MARKED_AS_CODE)?.join(" ") ?? ""));
 
-    const rarity = new Map(matches.terms.map((term, at) => [term, matches.symbolRarity[at] ?? 0]));
     const inAll = weighTerms(all);
     /** How much of a name the text holds, and how rare that part is. */
     const overlap = (nameOf: (symbol: CodeSymbol) => string, text: TermWeights) => {
       const found = candidates.map((symbol) => {
         const terms = termsOf(nameOf(symbol));
         const shared = terms.filter((term) => text.has(term));
-        const weight = shared.reduce((sum, term) => sum + (rarity.get(term) ?? 0) * (text.get(term) ?? 0), 0);
+        const weight = shared.reduce((sum, term) => sum + rarity(term) * (text.get(term) ?? 0), 0);
         return { share: shared.length / Math.max(1, terms.length), weight };
       });
       return { share: found.map(({ share }) => share), weight: relative(found.map(({ weight }) => weight)) };
@@ -72,6 +77,9 @@ export const words: Signal = {
     const fileScores = placed.map(({ file }) => file.score.file);
     const sourceOwn = own.filter((_, at) => placed[at]?.file.role === "source");
     const sourceFiles = source.map(({ score }) => score.file);
+    const folders = new Tally<string>();
+    const bestFile = largest(sourceFiles) || 1;
+    for (const { path, score } of source) folders.add(folderOf(path), (score.file / bestFile) ** 6);
     return byCandidate({
       symbol: againstSource(own),
       symbolOfAll: relative(own),
@@ -87,6 +95,13 @@ export const words: Signal = {
       proseFile: byProse.file,
       code: byCode.symbol,
       codeFile: byCode.file,
+      marked: byMarked.symbol,
+      markedFile: byMarked.file,
+      opening: scoredBy(weighTerms(`${title}\n${prose.slice(0, END_CHARACTERS)}`)).symbol,
+      closing: scoredBy(weighTerms(prose.slice(-END_CHARACTERS))).symbol,
+      rarest: candidates.map((symbol) => largest(termsHeldBy(scene, symbol).map(rarity))),
+      folder: candidates.map(({ path }) => Math.log1p(folders.of(folderOf(path)))),
+      labelWeight: overlap(symbolLabel, inAll).weight,
       name: name.share,
       nameWeight: name.weight,
       nameInTitle: nameInTitle.share,
