@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { taskOf } from "../context/reset.js";
+import { taskOf } from "../context/situation.js";
 import { keptPaths } from "../memory/journal.js";
 import { lastOf } from "../memory/log.js";
 import { withMemory } from "../memory/memory.js";

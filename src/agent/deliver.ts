@@ -1,4 +1,4 @@
-import { taskOf } from "../context/reset.js";
+import { taskOf } from "../context/situation.js";
 import { KeyholeError } from "../errors.js";
 import { presentChanges, revertChange } from "../memory/journal.js";
 import type { EntryOf } from "../memory/log.js";

@@ -80,7 +80,6 @@ export async function drive(record: RunRecord, setup: Setup, news: LogEntry[]): 
 /** Lets `repair` try first where that suits the model, and then runs the loop. */
 async function takeTurn(session: Session): Promise<EntryOf<"verdict">> {
   const { conversation, log, model, settings } = session;
-  await session.refresh();
   const goal = await session.gate.goal();
   // The run was cut short between its verdict and its report. The tree may have changed since.
   const last = lastOf(since(log, "user", "reply"), "verdict");

@@ -1,7 +1,7 @@
 import { briefingFor, withFindings } from "../context/findings.js";
-import { taskOf } from "../context/reset.js";
+import { taskInContext, taskOf } from "../context/situation.js";
 import { paragraphs } from "../context/wording.js";
-import { openGraphs } from "../graph/dependency.js";
+import { openLiveGraph } from "../graph/live.js";
 import { addLearnedLinks } from "../memory/anchors.js";
 import { evaluatedTokens } from "../memory/cost.js";
 import { lastOf, since, sinceFreshStart } from "../memory/log.js";
@@ -41,17 +41,12 @@ export function openSession(record: RunRecord, setup: Setup): Session {
     if (!PASSING_EVENTS.has(event.type)) logEvent(memory.tree, record.id, event);
     host.onEvent?.(event);
   };
-  const graphs = openGraphs(memory.tree, {
-    signal,
-    hasEdges: uses(settings, "graph"),
-    onProgress: (progress) => emit({ type: "progress", ...progress }),
+  const graphs = openLiveGraph(memory.tree, {
+    ...{ signal, hasEdges: uses(settings, "graph"), onEvent: emit },
+    onRefresh: (graph) => uses(settings, "memory") && addLearnedLinks(graph, memory),
   });
-  const refresh = async () => {
-    await graphs.refresh();
-    if (uses(settings, "memory")) addLearnedLinks(graphs.graph, memory);
-  };
-  const task = () => taskOf(log);
-  const base = { ...setup, ...opened, ...graphs, runId: record.id, scope, file, signal, refresh, emit, task };
+  const task = () => taskInContext(log, opened.earlier);
+  const base = { ...setup, ...opened, ...graphs, runId: record.id, scope, file, signal, emit, task };
   const gate = openGate({
     ...base,
     onDenial: (denial) => opensSandbox(session, denial),

@@ -1,6 +1,6 @@
 import { findingsIn } from "../context/findings.js";
 import { handoffOf, withNotes } from "../context/handoff.js";
-import { taskOf } from "../context/reset.js";
+import { taskOf } from "../context/situation.js";
 import { type FixedPrompt, fittingReset, hasReplied, promptOf, resetDue } from "../context/window.js";
 import { Refusal } from "../edit/proposal.js";
 import { type EntryOf, entriesOf, type Log, planOf, since } from "../memory/log.js";

@@ -2,7 +2,7 @@ import type { Memory } from "../memory/memory.js";
 import { openLog } from "../memory/open-log.js";
 import { runsOfConversation } from "../memory/runs.js";
 import { handoffOf } from "./handoff.js";
-import { taskOf } from "./reset.js";
+import { taskOf } from "./situation.js";
 import { hasReplied } from "./window.js";
 
 /** Ends a conversation's episode, so that its next prompt is made from the working set. False if none is open. */

@@ -20,7 +20,9 @@ export function showEarlierTurns(log: Log, budget: number): string {
 
 function showTurn(turn: Log, budget: number, cut: typeof clip): string {
   const asked = `- User: ${cut(lastOf(turn, "user")?.text ?? "", budget / 3)}`;
-  const { status = "interrupted", answer = "" } = lastOf(turn, "verdict") ?? {};
+  // A turn with neither ending ran on into a message that the user sent meanwhile.
+  const unjudged = lastOf(turn, "interrupt") ? "interrupted" : "went on";
+  const { status = unjudged, answer = "" } = lastOf(turn, "verdict") ?? {};
   const changed = [...new Set(entriesOf(turn, "result").flatMap(({ changed = [] }) => changed))];
   const outcome =
     changed.length > 0 ? `(changed ${someOf(changed, MOST_PLACES)}) ` : status === "answered" ? "" : `(${status}) `;

@@ -1,4 +1,5 @@
 import type { Graph } from "../graph/graph.js";
+import type { LiveGraph } from "../graph/live.js";
 import type { ParsedSymbol } from "../graph/symbol.js";
 import { anchorTo } from "../memory/anchors.js";
 import { type EntryKind, listEntries, type NewEntry } from "../memory/entries.js";
@@ -17,13 +18,11 @@ import { openSource } from "./source.js";
 import { paragraphs } from "./wording.js";
 
 /** What it takes to recall what has been learned about a tree. */
-export interface Recollection {
+export interface Recollection extends LiveGraph {
   runId: string;
-  graph: Graph;
   memory: Memory;
   settings: Settings;
   embedder?: Embedder;
-  refresh(): Promise<void>;
 }
 
 const MOST_AT_HAND = 2;
@@ -44,7 +43,8 @@ export async function showFindings(
   const own = (wanted: EntryKind) => entries.filter((entry) => entry.runId === runId && entry.kind === wanted);
   // Nothing has checked an answer, and a user who starts a new chat may well be getting away from it.
   const unchecked = answersElsewhere(run.memory, runId);
-  const earlier = entries.filter(
+  // Without the index, there is no telling whether the code that they are about has changed.
+  const earlier = ((await run.isIndexed()) ? entries : []).filter(
     (entry) => entry.runId !== runId && !(entry.kind === "finding" && unchecked.has(entry.runId ?? "")),
   );
   if (earlier.length > 0) await run.refresh();

@@ -7,7 +7,7 @@ import { concernedSymbols } from "../search/citations.js";
 import { changedFile } from "./change-view.js";
 import { clip } from "./clip.js";
 import type { Recollection } from "./findings.js";
-import { taskOf } from "./reset.js";
+import { taskOf } from "./situation.js";
 import { symbolAt } from "./source.js";
 
 const TOKENS = { task: 40, patch: 60, answer: 150 };

@@ -6,7 +6,8 @@ import { houseRules } from "./guidance.js";
 import type { OutputReader } from "./output/output.js";
 import { pageOf } from "./output/pages.js";
 import { textInView, tokensOf } from "./prompt.js";
-import { budgetOf, type Situation, taskOf } from "./reset.js";
+import { budgetOf } from "./reset.js";
+import { type Situation, taskOf } from "./situation.js";
 
 /** For the results of all the calls in one reply. */
 const RESULTS = { share: 0.25, most: 12_000, least: 150 };

@@ -5,7 +5,8 @@ import type { Message, Model, ToolDefinition } from "../model/model.js";
 import { redact } from "../secrets.js";
 import type { Failure } from "../verify/report.js";
 import { type Dialect, episodeOf, messagesOf, sectionsOf } from "./prompt.js";
-import { resetEntry, type Situation } from "./reset.js";
+import { resetEntry } from "./reset.js";
+import type { Situation } from "./situation.js";
 import { measure } from "./wording.js";
 
 /** What opens every request. It is the same for a whole episode, so that a server's prompt cache holds. */

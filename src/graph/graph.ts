@@ -2,9 +2,8 @@ import { KeyholeError } from "../errors.js";
 import { asBuffer, type Blob, type Value } from "../store/database.js";
 import type { Tree } from "../workspace/tree.js";
 import { IndexFile, isDamage } from "./indexing/index-file.js";
-import { type Refreshed, refreshIndex } from "./indexing/refresh.js";
+import { type Refreshed, type RefreshOptions, refreshIndex } from "./indexing/refresh.js";
 import { IDS_PER_FILE, idRange, STORED_KINDS } from "./indexing/schema.js";
-import type { RefreshOptions } from "./indexing/update.js";
 import type { CodeSymbol, Edge, HttpLink } from "./symbol.js";
 import { isTestPath } from "./test-paths.js";
 
@@ -63,8 +62,9 @@ export class Graph {
 
   /** Brings the index up to date. Calls that overlap run one after the other. */
   refresh(options: RefreshOptions = {}): Promise<Refreshed> {
-    const attempt = () => this.index.write((db) => refreshIndex(db, this.tree, options), options.signal);
+    const attempt = () => refreshIndex(this.index, this.tree, options);
     const refreshed = this.lastRefresh.then(attempt).catch((error) => {
+      options.watcher?.doubt();
       if (!isDamage(error)) throw error;
       this.index.discard();
       return attempt();

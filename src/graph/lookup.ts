@@ -80,12 +80,19 @@ function byName(graph: Graph, name: string): CodeSymbol[] {
     .filter(({ kind }) => kind !== "module");
   const code = all.filter(({ kind }) => kind !== "section");
   const tiers = [
+    named(
+      code.filter((symbol) => !isTitled(symbol)),
+      name,
+    ),
     named(code, name),
     code.filter((symbol) => `.${dottedName(symbol)}`.endsWith(`.${name}`)),
     named(all, name),
   ];
   return tiers.find((tier) => tier.length > 0) ?? [];
 }
+
+/** A test or a suite that has a title for its name, which is often the name of the code that it tests. */
+const isTitled = ({ signature }: CodeSymbol) => /^[\w.]+[( ]\s*["'`]/.test(signature);
 
 /** As an import would spell it: `django.db.models.query.QuerySet`. */
 function dottedName({ path, name }: CodeSymbol): string {

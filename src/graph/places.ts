@@ -5,14 +5,11 @@ import { isWithin } from "../workspace/grep.js";
 import { allowPath } from "../workspace/policy.js";
 import { treePath } from "../workspace/tree.js";
 import type { Graph } from "./graph.js";
+import type { LiveGraph } from "./live.js";
 import { findSymbols, requireSymbol } from "./lookup.js";
 import { type CodeSymbol, symbolLabel } from "./symbol.js";
 
-export interface Finder {
-  graph: Graph;
-  /** The graph of an installed dependency, if there is one of that name. */
-  dependency(name: string): Promise<Graph | undefined>;
-}
+type Finder = Pick<LiveGraph, "graph" | "dependency">;
 
 /** The tree, or an installed dependency. The paths of a dependency are written after its name. */
 interface Home {

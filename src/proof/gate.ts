@@ -44,6 +44,7 @@ export function openGate(context: GateContext) {
     async goal({ force = false } = {}): Promise<Failure[]> {
       if (settings.route === "explain" || settings.route === "tests") return [];
       const [record, report] = [baseline(), known()];
+      await (report ? session.refresh() : session.isIndexed());
       if (record && report) {
         // The user may have said more since.
         const more = namesOf(chooseGoal(graph, task(), report)).filter((test) => !record.goal.includes(test));
@@ -63,7 +64,7 @@ export function openGate(context: GateContext) {
 
     /** Why a change may not be made at all: it edits a test of the goal, or the route forbids it. */
     async refusal(changes: FileChange[]): Promise<string | undefined> {
-      if (settings.route === "explain") return changes[0] && "This run only explains, so nothing can be changed.";
+      if (settings.route === "explain") return changes[0] && "This run is read-only, so nothing can be changed.";
       const files = settings.route === "tests" || goal()[0] ? await read(changes) : [];
       const source = settings.route === "tests" && files.find(({ role, holdsTests }) => role !== "test" && !holdsTests);
       if (source) return `${source.path} is not a test file, and only tests may change. Put the test in a test file.`;

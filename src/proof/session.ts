@@ -1,4 +1,4 @@
-import type { Graph } from "../graph/graph.js";
+import type { LiveGraph } from "../graph/live.js";
 import { presentChanges, revertChange } from "../memory/journal.js";
 import type { Memory } from "../memory/memory.js";
 import { journalled } from "../memory/side-effects.js";
@@ -10,8 +10,7 @@ import { chooseGoal } from "./goal.js";
 import type { Baseline } from "./records.js";
 
 /** What the gate needs from its run. */
-export interface GateContext extends Pick<WorkbenchOptions, "signal" | "logFile" | "emit" | "onDenial"> {
-  graph: Graph;
+export interface GateContext extends Pick<WorkbenchOptions, "signal" | "logFile" | "emit" | "onDenial">, LiveGraph {
   memory: Memory;
   runId: string;
   settings: Settings;
@@ -19,8 +18,6 @@ export interface GateContext extends Pick<WorkbenchOptions, "signal" | "logFile"
   file?: string;
   /** The user's words in this run, steering included. */
   task(): string;
-  /** Brings the graph up to date. */
-  refresh(): Promise<void>;
   /** Awaited before any of the project's code runs. It throws if the user refuses. */
   permit(command: string | undefined): Promise<void>;
   /** The latest that was stored in the run's log. */
@@ -43,6 +40,7 @@ export function openSession(context: GateContext) {
 
   async function takeBaseline(one: Suite, mayBeCached = false) {
     const report = await bench.baseline(one, { mayBeCached });
+    if (report.failures.length > 0) await context.refresh();
     const [baseline, chosen] = [
       hasVerdict(report) ? report : undefined,
       chooseGoal(graph, context.task(), report, true),

@@ -1,6 +1,7 @@
-import { openGraph } from "../graph/graph.js";
+import { graphOfFile } from "../graph/file-graph.js";
+import { openLiveGraph } from "../graph/live.js";
 import { findSymbols } from "../graph/lookup.js";
-import { symbolLabel } from "../graph/symbol.js";
+import { type CodeSymbol, symbolLabel } from "../graph/symbol.js";
 import { fromHere, type Tree } from "../workspace/tree.js";
 
 /** A fence is matched only to be passed over: the decorators in pasted code mention nothing. */
@@ -17,25 +18,31 @@ interface Asker {
 export async function withMentions(tree: Tree, message: string, { signal, conversation, onEvent }: Asker) {
   const nameIn = (quoted?: string, bare?: string) =>
     [quoted ?? bare].find((name) => name && (conversation || /[./]|::/.test(name)));
-  const mentions = new Set<string>();
-  if (![...message.matchAll(MENTION)].some(([, , quoted, bare]) => nameIn(quoted, bare))) {
-    return { text: message, mentions: [] };
-  }
+  const names = [...message.matchAll(MENTION)].flatMap(([, , quoted, bare]) => nameIn(quoted, bare) ?? []);
+  if (names.length === 0) return { text: message, mentions: [] };
 
-  const graph = openGraph(tree);
+  const found = new Map<string | undefined, CodeSymbol[]>();
+  let live: ReturnType<typeof openLiveGraph> | undefined;
+  const indexed = (place: string) => {
+    live ??= openLiveGraph(tree, { signal, onEvent });
+    return live.graphFor(place);
+  };
   try {
-    const onProgress = (done: number, total: number) => onEvent?.({ type: "progress", label: "Indexing", done, total });
-    await graph.refresh({ signal, onProgress });
-    const text = message.replace(MENTION, (whole, _fence, quoted?: string, bare?: string) => {
-      const name = nameIn(quoted, bare);
-      const [symbol, other] = name ? findSymbols(graph, fromHere(tree, name)) : [];
-      if (!symbol || !(conversation || symbol.kind === "module" || name?.includes("::"))) return whole;
-      if (other) return `\`${name}\``;
-      mentions.add(symbolLabel(symbol));
-      return `\`${symbolLabel(symbol)}\``;
-    });
-    return { text, mentions: [...mentions] };
+    for (const name of new Set(names)) {
+      const place = fromHere(tree, name);
+      found.set(name, findSymbols((await graphOfFile(tree, place)) ?? (await indexed(place)), place));
+    }
   } finally {
-    graph.close();
+    await live?.close();
   }
+  const mentions = new Set<string>();
+  const text = message.replace(MENTION, (whole, _fence, quoted?: string, bare?: string) => {
+    const name = nameIn(quoted, bare);
+    const [symbol, other] = found.get(name) ?? [];
+    if (!symbol || !(conversation || symbol.kind === "module" || name?.includes("::"))) return whole;
+    if (other) return `\`${name}\``;
+    mentions.add(symbolLabel(symbol));
+    return `\`${symbolLabel(symbol)}\``;
+  });
+  return { text, mentions: [...mentions] };
 }

@@ -20,7 +20,8 @@ export function resolveCall(call: Omit<ToolCall, "id">): { tool: Tool; args: Rec
   );
   const checked = own.success || !asLine ? own : tool.schema.safeParse(asLine);
   if (checked.success) return { tool, args: checked.data };
-  throw refusal(`${z.prettifyError(checked.error).replace(/\s*\n\s*/g, " ")}\n${usageOf(tool)}`);
+  const reasons = z.prettifyError(checked.error).replace(/\s*\n\s*/g, " ");
+  throw refusal(`That call's arguments do not fit ${tool.name}.\n${reasons}\n${usageOf(tool)}`);
 }
 
 function readCall({ name, arguments: json }: Omit<ToolCall, "id">): ReturnType<typeof inOurNames> {

@@ -39,12 +39,11 @@ export const edit = defineTool({
   ],
 
   async run(args, context) {
-    const { graph } = context;
     if (args.body !== undefined) return editByText(context, args.path, args.body);
     const request = requestOf(args);
     const scratch = scratchFile(args.path);
     if (scratch) return editScratch(scratch, request);
-    if (request.kind === "rewrite") await locate(context, request.target);
+    const { graph } = request.kind === "rewrite" ? await locate(context, request.target) : context;
     const overwrites = request.kind === "rewrite" || request.kind === "insert";
     return applyProposal(context, await proposeRequest(graph, request, editOptions(context)), { overwrites });
   },
@@ -63,21 +62,19 @@ function requestOf({ path, edits, code, patch, afterLine }: z.output<typeof sche
 
 async function editByText(context: ToolContext, place: string, body: string) {
   if (body === "") throw new KeyholeError("input", "No code follows. Put it in a ``` fence under the edit line.");
-  const target = await locate(context, place);
+  const { graph, target } = await locate(context, place);
   // A symbol that does not exist yet is added to its file.
-  const name = findSymbols(context.graph, place).length > 0 ? place : place.replace(/::.*/, "");
-  const proposal = await proposeEdit(context.graph, target ? body : `edit ${name}\n${body}`, {
-    ...editOptions(context),
-    target,
-  });
+  const name = findSymbols(graph, place).length > 0 ? place : place.replace(/::.*/, "");
+  const reply = target ? body : `edit ${name}\n${body}`;
+  const proposal = await proposeEdit(graph, reply, { ...editOptions(context), target });
   return applyProposal(context, proposal, { overwrites: !body.split("\n").some((line) => SEARCH_START.test(line)) });
 }
 
-/** Brings the index up to date. Line numbers drift, so lines can be named only if they were shown since the last edit. */
-async function locate({ conversation, refresh }: ToolContext, place: string) {
-  await refresh();
+/** The graph that has the place. Line numbers drift, so lines can be named only if they were shown since the last edit. */
+async function locate({ conversation, graphFor }: ToolContext, place: string) {
+  const graph = await graphFor(place);
   const [, path, from, to] = /^([^:]+):(\d+)-(\d+)$/.exec(place) ?? [];
-  if (path === undefined) return undefined;
+  if (path === undefined) return { graph };
   const [startLine, endLine] = [Number(from), Number(to)];
   const lastEdit = conversation.findLastIndex(
     (entry) => entry.type === "result" && entry.changed?.some((label) => label.split("::")[0] === path),
@@ -87,6 +84,6 @@ async function locate({ conversation, refresh }: ToolContext, place: string) {
     .flatMap((entry) => ("passages" in entry && entry.passages) || []);
   const isShown = (line: number) =>
     shown.some((one) => one.path === path && one.line <= line && line < one.line + one.count);
-  if (isShown(startLine) && isShown(endLine)) return { path, startLine, endLine };
+  if (isShown(startLine) && isShown(endLine)) return { graph, target: { path, startLine, endLine } };
   throw new KeyholeError("refused", `You have not seen those lines as they are now. First read ${place}`);
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { viewLines, viewSymbol } from "../context/file-view.js";
 import { pageOf } from "../context/output/pages.js";
-import { taskOf } from "../context/reset.js";
+import { taskOf } from "../context/situation.js";
 import { openSource, type Source, sourceOf } from "../context/source.js";
 import { scratchFile } from "../edit/scratch.js";
 import { KeyholeError } from "../errors.js";
@@ -80,13 +80,12 @@ async function find(
     return open(tree, path, path);
   }
 
-  await context.refresh();
   const area = name.includes("::") ? undefined : await findArea(context, name);
   const inside = area ? listFiles(area.graph.tree).files.filter((path) => isWithin(path, area.path)) : [];
   if (area && !inside.includes(area.path)) {
     const entries = inside.map((path) => path.slice(area.path ? area.path.length + 1 : 0).replace(/\/.*/s, "/"));
     return [...new Set(entries)].join("\n") || "The folder is empty.";
   }
-  const { graph, prefix, symbol } = await findPlace(context, name);
+  const { graph, prefix, symbol } = await findPlace({ ...context, graph: await context.graphFor(name) }, name);
   return open(graph.tree, symbol.path, prefix + symbol.path, symbol);
 }

@@ -27,7 +27,7 @@ export const search = defineTool({
   action: ({ query, path }) => ["search", path ? `${query} in ${path}` : query],
 
   async run(args, context) {
-    await context.refresh();
+    await context.refreshWords();
     const { query: task, graph, prefix, path } = await splitArea(context, args.query, args.path);
     if (termsOf(task).length === 0)
       throw new KeyholeError("refused", "That is too wide. Search for a name, or for words that the code would hold.");

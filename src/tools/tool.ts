@@ -1,8 +1,7 @@
 import type { z } from "zod";
 import type { OutputReader } from "../context/output/output.js";
-import type { Situation } from "../context/reset.js";
+import type { Situation } from "../context/situation.js";
 import type { Grant } from "../grant.js";
-import type { Finder } from "../graph/places.js";
 import type { NewEntry } from "../memory/entries.js";
 import type { FileChange } from "../memory/journal.js";
 import type { EntryOf } from "../memory/log.js";
@@ -12,7 +11,7 @@ import type { McpServer } from "../workspace/mcp.js";
 import type { CommandResult } from "../workspace/process.js";
 
 /** What a run lends its tools. */
-export interface ToolHost extends Situation, Finder {
+export interface ToolHost extends Situation {
   gate: Gate;
   /** Makes a change once the gate and the user allow it. It is journalled, and stands when the result is stored. */
   write(changes: FileChange[]): Promise<void>;

@@ -24,8 +24,13 @@ export interface Skipped {
   reason: string;
 }
 
+export interface Listing {
+  files: string[];
+  skipped: Skipped[];
+}
+
 /** The files that Keyhole may read, sorted. Ignore files are honoured with or without git; links are not followed. */
-export function listFiles(tree: Tree, mayLookAbove = true): { files: string[]; skipped: Skipped[] } {
+export function listFiles(tree: Tree, mayLookAbove = true): Listing {
   const listing = spawnSync(rgPath, ["--files", ...listingFlags(tree, mayLookAbove)], {
     cwd: tree.root,
     encoding: "utf8",
@@ -57,7 +62,7 @@ export function watchIgnores(tree: Tree, paths: readonly string[]): () => string
   return () => listFiles(tree).files.find((path) => !known.has(path));
 }
 
-function folderOf(path: string): string {
+export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 

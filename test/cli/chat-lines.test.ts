@@ -114,3 +114,22 @@ test("init saves its proposals with --yes, and refuses to guess without", async 
   });
   expect(tree.read(".keyhole/config/keyhole/keyhole.json")).toContain(url);
 });
+
+test("--continue goes back to the conversation that was left, with the model that was chosen", async () => {
+  const tree = makeShop();
+  const [flags, [, chosen]] = [model([ANSWER]), model(["done From the chosen one."])];
+  const first = await keyhole(tree, flags, { input: "What is double?" });
+  await keyhole(tree, flags, { input: "What is half?" });
+  await keyhole(tree, flags, { input: `/resume ${first.conversation}\n/model ${chosen}\n/exit` });
+  const { conversation, turns } = await keyhole(tree, ["--continue"], { input: "And then?" });
+  expect([conversation, turns[0].answer]).toEqual([first.conversation, "From the chosen one."]);
+});
+
+test.each([
+  ["ok fix that", "verified"],
+  ["Logging out leaves the cookie behind", "unverified"],
+])("after a question, a fix for %j is %s", async (message, status) => {
+  const flags = [...model([ANSWER, FIX, "done"]), "--yes"];
+  const { turns } = await keyhole(makeShop(), flags, { input: `Is anything wrong here?\n${message}` });
+  expect(turns[1].status).toBe(status);
+});

@@ -287,3 +287,14 @@ test("with NO_COLOR in a narrow terminal, nothing is coloured and the gauges fit
   session.type(ctrlD);
   expect(await session.exitCode).toBe(0);
 });
+
+test("a command's failing test is named, and it takes Ctrl-C twice to leave", async () => {
+  const session = inChat(makeShop(), [...model(["run npm test", ANSWER]), "--yes"]);
+  await session.say("What does the suite say?");
+  await session.shows(/run npm test\n +✗ double of five is ten\n[\s\S]*answered/);
+  await session.ready();
+  session.type(ctrlC);
+  await session.shows("again to leave");
+  session.type(ctrlC);
+  expect(await session.exitCode).toBe(0);
+});

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { calleesOf, callersOf } from "../../src/graph/calls.js";
 import { impactOf } from "../../src/graph/impact.js";
-import { requireSymbol } from "../../src/graph/lookup.js";
+import { findSymbols, requireSymbol } from "../../src/graph/lookup.js";
 import { pathBetween } from "../../src/graph/path.js";
 import { indexed } from "./support.js";
 
@@ -86,4 +86,13 @@ test("an HTTP link counts as a call, and paths and impact cross it", async () =>
   expect(callees("load")).toEqual(["http cart"]);
   expect(path("show", "price")).toEqual(["calls load", "http cart", "calls price"]);
   expect(impact("price")).toEqual(["calls cart", "http load", "calls show"]);
+});
+
+test("a function is not ambiguous with a test that has its name for a title", async () => {
+  const { graph } = await indexed({
+    "slug.js": "export function slug() {}\n",
+    "slug.test.js": 'test("slug", () => {});\n',
+  });
+  expect(findSymbols(graph, "slug").map(({ path }) => path)).toEqual(["slug.js"]);
+  expect(findSymbols(graph, "slug.test.js::slug")).toHaveLength(1);
 });

@@ -62,7 +62,7 @@ describe.each(MACHINES)("under %s", (name, prefix) => {
     const replies = ["run rm -r data; echo 1 > new.js; git status --short; rev data/books.csv | tee $TMPDIR/a"];
     const { seen } = await run(tree, "model", replies, { KEYHOLE_ROUTE: "explain" });
     expect(seen).toContain("enim");
-    expect(seen).toContain("only explains");
+    expect(seen).toContain("run is read-only");
     expect([tree.read("data/books.csv"), existsSync(join(tree.root, "new.js"))]).toEqual(["mine", false]);
   });
 

@@ -5,6 +5,7 @@ import type { EntryOf } from "../../memory/log.js";
 import { Permissions } from "../../serve/talk/modes.js";
 import type { Call } from "../command.js";
 import { latestConversation, type RunFlags } from "../commands/run.js";
+import { type LastChat, readLastChat, saveLastChat } from "./last-chat.js";
 
 export type ChatFlags = RunFlags & { model?: string; baseUrl?: string; continue?: boolean; json?: boolean };
 
@@ -30,6 +31,7 @@ export interface Front {
 export interface Chat {
   /** `/model` changes its flags. */
   call: Call<ChatFlags>;
+  choice?: LastChat["choice"];
   conversation: Conversation;
   permissions: Permissions;
   reports: RunReport[];
@@ -44,13 +46,21 @@ export interface Chat {
 
 export async function openChat(call: Call<ChatFlags>): Promise<Chat> {
   const { tree, flags } = call;
-  const earlier = flags.continue ? await latestConversation(tree, "chat") : undefined;
+  const last = flags.continue ? readLastChat(tree) : undefined;
+  const earlier = flags.continue ? await latestConversation(tree, "chat", last?.conversation) : undefined;
+  const choice = flags.model === undefined ? last?.choice : undefined;
+  const permissions = new Permissions(tree, flags.yes ?? false);
+  if (last?.isReadOnly) permissions.mode = "read-only";
   return {
-    call,
+    call: { ...call, flags: { ...flags, ...choice } },
     conversation: earlier ? openConversation(tree, earlier) : startConversation(tree),
-    permissions: new Permissions(tree, flags.yes ?? false),
-    ...{ reports: [], outputs: [], isInterrupted: false, isOver: false },
+    ...{ choice, permissions, reports: [], outputs: [], isInterrupted: false, isOver: false },
   };
+}
+
+/** Has `--continue` come back to the chat as it now is. */
+export function markPlace({ call, conversation, choice, permissions }: Chat): void {
+  saveLastChat(call.tree, { conversation: conversation.id, choice, isReadOnly: permissions.mode === "read-only" });
 }
 
 /** Leaves the conversation for an earlier one, or for a new one. */
@@ -59,4 +69,5 @@ export async function switchConversation(chat: Chat, id?: string): Promise<void>
   await chat.conversation.close();
   chat.conversation = id ? openConversation(tree, id) : startConversation(tree);
   Object.assign(chat, { lastPrompt: undefined, lastReset: undefined, outputs: [], isInterrupted: false });
+  if (id) markPlace(chat);
 }

@@ -1,25 +1,22 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type AutocompleteItem, fuzzyFilter } from "@mariozechner/pi-tui";
 import { openSource } from "../../context/source.js";
 import { type Graph, openGraph } from "../../graph/graph.js";
+import { isTestPath } from "../../graph/test-paths.js";
 import { listFiles } from "../../workspace/listing.js";
 import { fromHere, type Tree } from "../../workspace/tree.js";
 import { plain } from "../terminal.js";
 
 const MOST_OFFERED = 30;
 const LISTING_MS = 5000;
-/** Symbols are offered from the index as it is, unless it can be brought up to date within this time. */
-const REFRESH_WAIT_MS = 500;
 const LEAST_OF_A_NAME = 2;
 
-/** Gives what could stand for a word that starts with `@`, or for a command. It refreshes the index only while no run does. */
+/** Gives what could stand for a word that starts with `@`, or for a command. */
 export function createCompleter(
   tree: Tree,
   commands: () => { name: string; summary: string }[],
-  isIdle: () => boolean,
+  index: () => Promise<void>,
 ) {
   let listed: { at: number; files: string[] } | undefined;
-  let refreshed: Promise<unknown> | undefined;
 
   /** Each as the user would write it from their folder, with those in it first. */
   function files(): string[] {
@@ -46,10 +43,7 @@ export function createCompleter(
 
   async function symbolsStarting(typed: string): Promise<string[]> {
     if (typed.length < LEAST_OF_A_NAME || typed.includes("/")) return [];
-    if (!refreshed && isIdle()) {
-      refreshed = withGraph((graph) => graph.refresh());
-      await Promise.race([refreshed, sleep(REFRESH_WAIT_MS)]);
-    }
+    await index();
     const owner = /^(.+)\./.exec(typed)?.[1];
     const names = await withGraph((graph) => [
       ...graph.namesStarting(typed, MOST_OFFERED),
@@ -61,7 +55,7 @@ export function createCompleter(
   async function mentions(typed: string): Promise<string[]> {
     const [path = "", member] = typed.split("::");
     if (member === undefined) {
-      const paths = fuzzyFilter(files(), typed, (file) => file);
+      const paths = fuzzyFilter(files(), typed, (file) => file).sort((a, b) => +isTestPath(a) - +isTestPath(b));
       const named = paths.filter((file) => file.includes(typed)).slice(0, MOST_OFFERED / 2);
       const isFile = (name: string) => paths.some((file) => file.endsWith(`/${name}`));
       const symbols = (await symbolsStarting(typed)).filter((name) => isOneWord(name) && !isFile(name));

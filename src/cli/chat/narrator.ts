@@ -1,11 +1,13 @@
 import type { RunEvent, RunReport } from "../../agent/events.js";
 import { SLIPS } from "../../agent/prompts.js";
+import { failingLines } from "../../context/output/test-output.js";
 import { formatPatch } from "../../edit/patch.js";
 import { keptChanges } from "../../memory/journal.js";
 import type { EntryOf, LogEntry } from "../../memory/log.js";
 import { withMemory } from "../../memory/memory.js";
 import { readLog, runsOfConversation } from "../../memory/runs.js";
 import { repairStepIn } from "../../repair/steps.js";
+import { meaningOf } from "../../serve/talk/meaning.js";
 import type { Tree } from "../../workspace/tree.js";
 import { firstLine, testLines } from "../progress.js";
 import { costOf, FROM_THE_CHAT, verdictOf } from "../report.js";
@@ -16,6 +18,8 @@ const LAST_LINES = 5;
 const HEADING_LENGTH = 200;
 /** What these print is of interest to the user too. */
 const PRINTING = ["run", "mcp", "ask", "ask_user"];
+/** Only the model can follow it. */
+const PAGING_HINT = /: read @[\w:-]+(?=\]$)/gm;
 /** The plan's own event shows these. */
 const PLANNING = ["plan", "todo", "tick"];
 
@@ -68,7 +72,8 @@ export class Narrator {
     const { transcript } = this;
     if (report.status === "interrupted" && this.call) transcript.add(out.dim(`○ ${plain(this.call)}`));
     if (report.error) warn(report.error);
-    if (report.status === "answered") transcript.add(out.dim(`answered: nothing was changed. ${costOf(report)}`));
+    if (report.status === "answered")
+      transcript.add(out.dim(`answered: ${meaningOf(report, FROM_THE_CHAT)} ${costOf(report)}`));
     else if (report.status !== "interrupted" || report.error) transcript.add(verdictOf(report, FROM_THE_CHAT));
     else transcript.add(out.yellow("Interrupted. Say what to do differently, or `continue`."));
   }
@@ -136,7 +141,11 @@ export class Narrator {
     const heading = `${isError ? out.red("✗") : out.green("●")} ${out.bold(plain(verb))} ${short}`;
     const body = plain(short === call ? text : `${argument}\n\n${text}`);
     if (isError) transcript.addFolded(`${heading}\n  ${out.red(firstLine(text))}`, afterFirstLine(body), 0);
-    else transcript.addFolded(heading, body, PRINTING.includes(verb) ? LAST_LINES : 0);
+    else {
+      const failing = verb === "run" ? failingLines(body.split("\n")).slice(0, LAST_LINES) : [];
+      const named = [heading, ...failing.map((line) => `    ${out.red(line)}`)].join("\n");
+      transcript.addFolded(named, body.replace(PAGING_HINT, ""), PRINTING.includes(verb) ? LAST_LINES : 0);
+    }
   }
 
   private showEdit(patch: string): void {

@@ -1,4 +1,7 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { RunEvent } from "../../agent/events.js";
+import { indexInBackground } from "../../graph/background.js";
 import { withAnyMemory } from "../../memory/fresh-graph.js";
 import { listRuns } from "../../memory/runs.js";
 import { readSlash } from "../../serve/talk/commands.js";
@@ -31,13 +34,13 @@ export async function chatOnScreen(call: Call<ChatFlags>, screen: Screen): Promi
   const showFooter = () => screen.setFooter(footerOf(chat, model));
   const front = frontOf(screen, narrator, { interrupt: () => turn?.abort(), refresh: showFooter });
 
-  screen.completeWith(
-    createCompleter(
-      tree,
-      () => commandsOf(chat),
-      () => turn === undefined,
-    ),
-  );
+  // The time that the user takes to write is time to index in. A folder outside git may be a whole home, so that waits.
+  let indexing = existsSync(join(tree.root, ".git")) ? indexInBackground(tree) : undefined;
+  const index = () => {
+    indexing ??= indexInBackground(tree);
+    return indexing.wait("briefly");
+  };
+  screen.completeWith(createCompleter(tree, () => commandsOf(chat), index));
   screen.handlers = {
     interrupt() {
       if (!turn) chat.conversation.dropUnfinished();
@@ -78,7 +81,7 @@ export async function chatOnScreen(call: Call<ChatFlags>, screen: Screen): Promi
       turn = undefined;
     }
   } finally {
-    await chat.conversation.close();
+    await Promise.all([chat.conversation.close(), indexing?.release()]);
   }
   if (chat.reports.length > 0) screen.transcript.add(out.dim("`keyhole --continue` goes on with this conversation."));
   const json = { conversation: chat.conversation.id, turns: chat.reports };

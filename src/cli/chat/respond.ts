@@ -11,7 +11,7 @@ import { explainError } from "../failure.js";
 import { exitOf } from "../report.js";
 import { settingsOf } from "../settings.js";
 import { plain, showPatch, warn } from "../terminal.js";
-import type { Chat, Front } from "./chat.js";
+import { type Chat, type Front, markPlace } from "./chat.js";
 import { commandsOf } from "./slash.js";
 
 const SMALL_TALK = /^(hi|hello|hey|thanks|thank you|ok|okay|help)\W*$/i;
@@ -29,6 +29,8 @@ export async function respond(chat: Chat, front: Front, line: string, signal: Ab
     const place = { chat, front, signal, tree: chat.call.tree, conversationId: chat.conversation.id, warn };
     const outcome = slash && command ? await command.perform(place, slash.argument) : { message: line };
     if ("message" in outcome) return await send(chat, front, outcome.message, signal);
+    // The gauge would go on showing the window as it was.
+    if (command?.name === "compact") chat.lastPrompt = undefined;
     front.print([outcome.text, outcome.patch && showPatch(outcome.patch)].filter(Boolean).join("\n"));
     return EXIT.done;
   } catch (error) {
@@ -43,6 +45,7 @@ async function send(chat: Chat, front: Front, message: string, signal: AbortSign
   // `continue` is understood only by itself.
   const outputs = chat.isInterrupted ? [] : chat.outputs.splice(0);
   chat.isInterrupted = false;
+  markPlace(chat);
   const report = await chat.conversation.say(paragraphs(message, ...outputs), {
     ...options,
     onEvent(event) {

@@ -9,7 +9,7 @@ import { type Outcome, type Place, type SlashCommand, slashCommands } from "../.
 import { list, search } from "../commands/memory.js";
 import { settingsOf } from "../settings.js";
 import { counted, out, plain, status } from "../terminal.js";
-import { type Chat, type Front, switchConversation } from "./chat.js";
+import { type Chat, type Front, markPlace, switchConversation } from "./chat.js";
 import { showMakeUp } from "./gauge.js";
 
 type InChat = Place & { chat: Chat; front: Front; signal: AbortSignal };
@@ -81,26 +81,26 @@ async function changeModel({ chat, front, signal }: InChat, name: string): Promi
   status("Looking for model servers");
   const offers = name || front.pick ? await offeredModels(settings, signal) : [];
   const choices = offers.map(({ model, hint }) => ({ value: model, label: model, description: hint }));
-  const listed = offers.find((one) => [name, `${name}:latest`].includes(one.model.replace(/^\w+\//, "")));
-  const model = listed?.model ?? (name || (await front.pick?.("Which model?", choices)));
-  if (!model) return { text: plain(current ? `The model is ${current}.` : "No model is chosen yet.") };
+  const given = name || (await front.pick?.("Which model?", choices));
+  if (!given) return { text: plain(current ? `The model is ${current}.` : "No model is chosen yet.") };
 
+  const spellings = (whole: string) => [whole, whole.replace(/^\w+\//, "")];
+  const offer = offers.find((one) => spellings(one.model).some((name) => [given, `${given}:latest`].includes(name)));
+  const model = offer?.model ?? given;
   // Some servers answer to any name, with the one model that they have.
-  const offer = offers.find((one) => [model, `${model}:latest`].includes(one.model));
   const ofKind = offers.filter((one) => one.baseUrl && one.model.split("/")[0] === model.split("/")[0]);
   if (!offer && ofKind.length > 0) {
     const names = ofKind.map((one) => one.model).join(", ");
     throw new KeyholeError("input", `No running server has ${model}. There are: ${names}.`);
   }
-  const call = {
-    ...chat.call,
-    flags: { ...chat.call.flags, model, ...(offer?.baseUrl && { baseUrl: offer.baseUrl }) },
-  };
+  const choice = { model, ...(offer?.baseUrl && { baseUrl: offer.baseUrl }) };
+  const call = { ...chat.call, flags: { ...chat.call.flags, ...choice } };
   const { confirm, onEvent = () => {} } = front.host({ ...call, signal });
   // Two sets of weights may not fit in memory.
   if (model.startsWith("local/")) await chat.conversation.close();
   await (await openModel(settingsOf(call), { confirm, emit: onEvent, signal })).close();
-  chat.call = call;
+  Object.assign(chat, { call, choice });
+  markPlace(chat);
   return { text: plain(`The next message goes to ${model}.`) };
 }
 

@@ -29,10 +29,15 @@ export async function run(call: Call<RunFlags & TaskFlags & { continue?: boolean
   return answerTo(call, await startRun(tree, task, { ...runOptions(call), conversation }));
 }
 
-/** With `chat`, a script's run that came between does not take the place of the user's own conversation. */
-export async function latestConversation(tree: Tree, preferred: "chat" | "any"): Promise<string | undefined> {
+/** With `chat`, a script's run that came between does not take the place of the user's own conversation, or that `left`. */
+export async function latestConversation(
+  tree: Tree,
+  preferred: "chat" | "any",
+  left?: string,
+): Promise<string | undefined> {
   const all = await withMemory(tree, warn, listConversations);
-  const latest = all.find(({ chatTurns }) => preferred === "any" || chatTurns > 0) ?? all[0];
+  const latest =
+    all.find(({ id }) => id === left) ?? all.find(({ chatTurns }) => preferred === "any" || chatTurns > 0) ?? all[0];
   if (!latest) warn("There is no conversation to go on with, so this starts one.");
   return latest?.id;
 }

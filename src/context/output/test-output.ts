@@ -3,6 +3,8 @@ const SUMMARY =
   /^(=+ .*\b\d+ (passed|failed|errors?)\b|\d+ (passed|failed)\b.* in [\d.]+s|Ran \d+ tests? in |\s*Tests:? +\d|\s*\d+ (passing|failing)\b|(#|ℹ) (pass|fail) \d|(ok|FAIL) *\t|test result: |(\[\w+\] )?Tests run: )/;
 const PASSES =
   /( \.\.\. (ok|skipped\b.*|expected failure)| (PASSED|SKIPPED|XFAIL)\b.*)$|^\s*([✓✔√]|ok \d+|--- (PASS|SKIP):|=== (RUN|PAUSE|CONT)|PASS(ED)? |# Subtest:)/;
+const FAILS =
+  /^(?:\s*(?:[✗✖✕×]|not ok \d+(?: -)?|--- FAIL:|FAILED|(?:FAIL|ERROR):) (?!failing tests:)(.+)|test (\S+) \.\.\. FAILED)$/;
 /** The parts of pytest's report that say nothing of what failed. */
 const ASIDE = /^=+ (warnings summary|slowest .*durations|test session starts|tests coverage)/;
 const END_OF_ASIDE = /^=+ .* =+$|^collect(ed|ing) /;
@@ -19,6 +21,12 @@ export function isTestOutput(lines: readonly string[]): boolean {
     lines.some((line) => SUMMARY.test(line) || ASIDE.test(line)) ||
     lines.filter((line) => PASSES.test(line)).length > MOST_PASSES
   );
+}
+
+/** A line for each test that the output says has failed. */
+export function failingLines(lines: readonly string[]): string[] {
+  const names = (isTestOutput(lines) ? lines : []).flatMap((line) => FAILS.exec(line)?.slice(1).join("") ?? []);
+  return [...new Set(names.map((name) => `✗ ${name.replace(/ \([\d.]+ ?m?s\)$/, "")}`))];
 }
 
 /** The failures, the summary and what the tests printed, without the list of those that passed. */

@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
+import { setImmediate as breathe } from "node:timers/promises";
 import type { Tree } from "../../workspace/tree.js";
 import { compileUnoptimized, unoptimizedModules } from "../facts/syntax.js";
 import { entryFor } from "../languages/table.js";
-import loadFiles, { type Loaded, MAX_FILE_BYTES } from "./load.js";
-import type { Suspect } from "./scan.js";
+import loadFiles, { type Loaded } from "./load.js";
+import { type Suspect, workOf } from "./scan.js";
 
 const BATCH_BYTES = 400_000;
 const BATCH_FILES = 100;
@@ -15,8 +16,6 @@ const MAX_WORKERS = 8;
 /** The built file, also when this one runs from source: a worker cannot load TypeScript. */
 const WORKER = new URL("../../../dist/graph/indexing/load.js", import.meta.url);
 
-const workOf = ({ size }: Suspect) => (size > MAX_FILE_BYTES ? 0 : size);
-
 /** Reads and parses the files, in workers if there is enough to do. Batches arrive in the order of `suspects`. */
 export async function* loadInBatches({ root }: Tree, suspects: Suspect[]): AsyncGenerator<Loaded[]> {
   const batches = batchesOf(suspects);
@@ -25,7 +24,10 @@ export async function* loadInBatches({ root }: Tree, suspects: Suspect[]): Async
   // One core is left for the thread that writes, and for V8's compiler and collector.
   const workers = Math.max(1, Math.min(availableParallelism() - 1, MAX_WORKERS, shares));
   if (shares < 2) {
-    for (const batch of batches) yield await loadFiles({ root, suspects: batch });
+    for (const batch of batches) {
+      yield await loadFiles({ root, suspects: batch });
+      await breathe();
+    }
     return;
   }
 

@@ -17,6 +17,12 @@ export function isDamage(error: unknown): boolean {
   );
 }
 
+interface Waiter {
+  signal?: AbortSignal;
+  /** Called while another writer has the file. */
+  onLong?(): void;
+}
+
 /** `index.db`. Reads have a connection of their own, so they never see a refresh that is half done. */
 export class IndexFile {
   private connections?: { file: string; inode: number | undefined; reader: Database; writer?: Database };
@@ -28,8 +34,8 @@ export class IndexFile {
   }
 
   /** Runs `work` in one transaction, once any other writer has finished. */
-  async write<Result>(work: (db: Database) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    const db = await this.begin(signal);
+  async write<Result>(work: (db: Database) => Promise<Result>, waiter: Waiter): Promise<Result> {
+    const db = await this.begin(waiter);
     try {
       const result = await work(db);
       db.exec("COMMIT");
@@ -53,7 +59,7 @@ export class IndexFile {
   }
 
   /** Waits without blocking, as the other writer may be in this very process. */
-  private async begin(signal: AbortSignal | undefined): Promise<Database> {
+  private async begin({ signal, onLong }: Waiter): Promise<Database> {
     for (; ; await sleep(RETRY_MS)) {
       signal?.throwIfAborted();
       if (this.connections && this.connections.inode !== inodeOf(this.connections.file)) this.close();
@@ -64,6 +70,7 @@ export class IndexFile {
         return connections.writer;
       } catch (error) {
         if (!isBusy(error)) throw error;
+        onLong?.();
       }
     }
   }

@@ -15,13 +15,13 @@ const FILES_PER_BATCH = 100;
 const FILES_PER_SCAN = 1000;
 
 /** The files whose last resolution made one of these lookups. */
-export function filesAffectedBy(db: Database, changed: ReadonlySet<Lookup>): string[] {
-  const affected: string[] = [];
-  const sql = `SELECT id, path, lookups FROM resolutions JOIN files ON id = file WHERE file > ? ORDER BY file LIMIT ${FILES_PER_SCAN}`;
+export function filesAffectedBy(db: Database, changed: ReadonlySet<Lookup>): number[] {
+  const affected: number[] = [];
+  const sql = `SELECT file, lookups FROM resolutions WHERE file > ? ORDER BY file LIMIT ${FILES_PER_SCAN}`;
   for (let after = changed.size > 0 ? 0 : undefined; after !== undefined; ) {
-    const rows = db.all<{ id: number; path: string; lookups: Blob }>(sql, after);
-    for (const { path, lookups } of rows) if (includesAny(lookups, changed)) affected.push(path);
-    after = rows.at(-1)?.id as number | undefined;
+    const rows = db.all<{ file: number; lookups: Blob }>(sql, after);
+    for (const { file, lookups } of rows) if (includesAny(lookups, changed)) affected.push(file);
+    after = rows.at(-1)?.file as number | undefined;
   }
   return affected;
 }
@@ -41,11 +41,9 @@ export function saveResolution(db: Database, file: number, edges: number, lookup
 }
 
 /** Removes the edges out of these files, but for their HTTP links. */
-export function unlink(db: Database, files: ReadonlyMap<string, StoredFile>, paths: string[]): void {
-  for (const path of paths) {
-    const file = files.get(path);
-    if (file) db.run("DELETE FROM edges WHERE source BETWEEN ? AND ? AND code < ?", ...idRange(file.id), HTTP_CODE);
-  }
+export function unlink(db: Database, files: readonly number[]): void {
+  for (const file of files)
+    db.run("DELETE FROM edges WHERE source BETWEEN ? AND ? AND code < ?", ...idRange(file), HTTP_CODE);
 }
 
 /** Adds the edges out of these files, which must have none but HTTP links. */

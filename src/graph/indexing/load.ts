@@ -11,7 +11,7 @@ import { unoptimizedModules } from "../facts/syntax.js";
 import { frameworksIn } from "../http/table.js";
 import { entryFor } from "../languages/table.js";
 import { packTerms } from "../terms.js";
-import type { Suspect } from "./scan.js";
+import { MAX_FILE_BYTES, type Suspect } from "./scan.js";
 import { IDS_PER_FILE } from "./schema.js";
 
 export interface Parsed {
@@ -29,8 +29,6 @@ export type Loaded = { path: string; stamp: string; hash: string } & (
   | ({ outcome: "parsed" } & Parsed)
 );
 
-/** Larger files are data or generated, and one of them would take longer than a thousand others. */
-export const MAX_FILE_BYTES = 2 ** 20;
 const MINIFIED_NAME = /[.-]min\.(m?js|css)$|\.(m?js|css|d\.ts)\.map$/;
 const MINIFIED_LINE_LENGTH = 500;
 

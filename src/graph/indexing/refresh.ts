@@ -1,8 +1,22 @@
 import type { Database } from "../../store/database.js";
-import { listFiles, type Skipped } from "../../workspace/listing.js";
+import type { Skipped } from "../../workspace/listing.js";
 import type { Tree } from "../../workspace/tree.js";
+import { lookAtAll, type TreeWatcher } from "../../workspace/watch.js";
+import type { IndexFile } from "./index-file.js";
 import { scan, storedFiles } from "./scan.js";
-import type { RefreshOptions } from "./update.js";
+
+export interface RefreshOptions {
+  /** Counts the files that have to be read. It is not called when there are none. */
+  onProgress?(done: number, total: number): void;
+  /** Another refresh has the index, or there is so much to do that edges will be stored after symbols and words. */
+  onLong?(): void;
+  /** Those symbols and words are in. */
+  onWords?(): void;
+  /** An aborted refresh leaves the index as it was. A long one keeps the files that it has read, for the next. */
+  signal?: AbortSignal;
+  /** Knows which files need a look. */
+  watcher?: TreeWatcher;
+}
 
 export interface IndexSummary {
   files: number;
@@ -18,22 +32,44 @@ export interface Refreshed extends IndexSummary {
   resolved: number;
 }
 
-/** Brings the index in line with the tree. The caller holds the transaction. */
-export async function refreshIndex(db: Database, tree: Tree, options: RefreshOptions): Promise<Refreshed> {
-  const listing = listFiles(tree);
-  const files = storedFiles(db);
-  const { suspects, removed } = scan(tree, listing.files, files);
-  let work = { parsed: 0, resolved: 0 };
-  if (suspects.length + removed.length > 0) {
-    // Most refreshes find no change, and need not pay for loading this.
-    const { update } = await import("./update.js");
-    work = await update(db, tree, files, { suspects, removed }, options);
-  }
+/** Less than this is read in about a second. */
+const LONG = { bytes: 1_500_000, unresolved: 500 };
 
-  const skipped = [...listing.skipped];
-  for (const { path, skipped: reason } of files.values()) if (reason !== null) skipped.push({ path, reason });
-  return { ...totals(db), ...work, skipped: skipped.sort((a, b) => (a.path < b.path ? -1 : 1)) };
+// Most refreshes find no change, and need not pay for loading this.
+const updating = () => import("./update.js");
+
+/** Brings the index in line with the tree. */
+export async function refreshIndex(index: IndexFile, tree: Tree, options: RefreshOptions): Promise<Refreshed> {
+  const { signal, watcher } = options;
+  const { isLong, changes, summary } = await index.write(async (db) => {
+    const look = (await watcher?.look()) ?? lookAtAll(tree);
+    const files = storedFiles(db);
+    const changes = scan(tree, look, files);
+    const isLong = changes.bytes > LONG.bytes || countUnresolved(db) > LONG.unresolved;
+    if (isLong) options.onLong?.();
+    const isChanged = changes.suspects.length + changes.removed.length > 0;
+    const parsed = isChanged ? await (await updating()).storeFiles(db, tree, files, changes, options) : 0;
+    if (!isLong) signal?.throwIfAborted();
+    const resolved =
+      isLong || countUnresolved(db) === 0 ? 0 : await (await updating()).resolve(db, tree, files, changes, signal);
+
+    const skipped = [...look.skipped];
+    for (const { path, skipped: reason } of files.values()) if (reason !== null) skipped.push({ path, reason });
+    skipped.sort((a, b) => (a.path < b.path ? -1 : 1));
+    return { isLong, changes, summary: { ...totals(db), parsed, resolved, skipped } };
+  }, options);
+  if (!isLong) return summary;
+
+  signal?.throwIfAborted();
+  options.onWords?.();
+  return index.write(async (db) => {
+    const resolved = await (await updating()).resolve(db, tree, storedFiles(db), changes, signal);
+    return { ...summary, ...totals(db), resolved };
+  }, options);
 }
+
+const countUnresolved = (db: Database) =>
+  db.get<{ count: number }>("SELECT count(*) AS count FROM unresolved")?.count ?? 0;
 
 /** Each symbol but a module is the target of one `contains` edge. */
 function totals(db: Database): Pick<IndexSummary, "files" | "symbols" | "edges"> {

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Database } from "../../store/database.js";
 import type { Tree } from "../../workspace/tree.js";
+import type { Look } from "../../workspace/watch.js";
 
 export interface StoredFile {
   id: number;
@@ -20,6 +21,11 @@ export interface Suspect {
   knownHash: string | undefined;
 }
 
+/** Larger files are data or generated, and one of them would take longer than a thousand others. */
+export const MAX_FILE_BYTES = 2 ** 20;
+
+export const workOf = ({ size }: Suspect) => (size > MAX_FILE_BYTES ? 0 : size);
+
 /** The coarsest clock of a common file system. Within one tick, a second edit of the same size leaves no trace. */
 const CLOCK_TICK_MS = 2000;
 const UNTRUSTED = "";
@@ -35,19 +41,23 @@ export function storedFiles(db: Database): Map<string, StoredFile> {
   return files;
 }
 
+export type Changes = ReturnType<typeof scan>;
+
 /** Compares the listed files with the index, without reading any of them. */
-export function scan(tree: Tree, paths: string[], stored: ReadonlyMap<string, StoredFile>) {
+export function scan(tree: Tree, { files: paths, mayHaveChanged }: Look, stored: ReadonlyMap<string, StoredFile>) {
   const now = Date.now();
   const suspects: Suspect[] = [];
   let present = 0;
   for (const path of paths) {
     const known = stored.get(path);
     if (known) present++;
+    if (known && !mayHaveChanged(path)) continue;
     const { stamp, size } = stampOf(`${tree.root}/${path}`, now);
     if (stamp === UNTRUSTED || stamp !== known?.stamp) suspects.push({ path, stamp, size, knownHash: known?.hash });
   }
   const listed = present < stored.size ? new Set(paths) : undefined;
-  return { suspects, removed: listed ? [...stored.values()].filter(({ path }) => !listed.has(path)) : [] };
+  const removed = listed ? [...stored.values()].filter(({ path }) => !listed.has(path)) : [];
+  return { suspects, removed, bytes: suspects.reduce((sum, suspect) => sum + workOf(suspect), 0) };
 }
 
 function stampOf(file: string, now: number): { stamp: string; size: number } {

@@ -3,7 +3,7 @@ import type { EdgeKind } from "../symbol.js";
 import { TERMS_FORMAT } from "../terms.js";
 
 /** Raise this with any change to the tables, or to what is extracted or how it is resolved. */
-const INDEX_FORMAT = 7;
+const INDEX_FORMAT = 8;
 
 export const INDEX_VERSION = (INDEX_FORMAT * 1000 + TERMS_FORMAT) * 100 + LANGUAGES.length;
 
@@ -24,7 +24,7 @@ export const STORED_KINDS: readonly EdgeKind[] = [
 
 /** `http` is the last kind, so the codes from here up are its own. */
 export const HTTP_CODE = 2 * STORED_KINDS.indexOf("http");
-/** The row of `resolutions` that stands for all HTTP links. No file has this id. */
+/** The row of `resolutions` and `unresolved` that stands for all HTTP links. No file has this id. */
 export const HTTP_RESOLUTION = 0;
 
 export const SCHEMA = `
@@ -56,6 +56,7 @@ export const SCHEMA = `
   CREATE TABLE facts (file INTEGER PRIMARY KEY, outline TEXT NOT NULL, shared TEXT NOT NULL, refs TEXT NOT NULL);
   CREATE TABLE shared (slot TEXT, file INTEGER, chain TEXT, PRIMARY KEY (slot, file, chain)) WITHOUT ROWID;
   CREATE TABLE resolutions (file INTEGER PRIMARY KEY, edges INTEGER NOT NULL, lookups BLOB NOT NULL);
+  CREATE TABLE unresolved (file INTEGER PRIMARY KEY);
   CREATE TABLE http_sites (file INTEGER PRIMARY KEY, sites TEXT NOT NULL);
   CREATE TABLE http_definitions (file INTEGER PRIMARY KEY, definitions TEXT NOT NULL);
 `;

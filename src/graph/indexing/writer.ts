@@ -8,7 +8,7 @@ import { IDS_PER_FILE, idRange } from "./schema.js";
 /** Brings the per-file tables up to date, and keeps account of what that may mean for edges. */
 export class Writer {
   /** Files with new facts, whose edges are yet to be found. */
-  readonly unresolved = new Set<string>();
+  readonly unresolved = new Set<number>();
   /** Lookups whose answers may have changed. */
   readonly changed = new Set<Lookup>();
   hasNewHttpSites = false;
@@ -49,10 +49,10 @@ export class Writer {
     const skipped = loaded.outcome === "skipped" ? loaded.reason : null;
     this.files.set(path, { id, path, stamp, hash, skipped });
     this.queue("files", [id, path, stamp, hash, skipped, parsed?.symbols.length ?? 0]);
-    if (parsed) this.saveContent(id, path, parsed);
+    if (parsed) this.saveContent(id, parsed);
   }
 
-  private saveContent(file: number, path: string, { symbols, terms, facts, httpSites }: Parsed): void {
+  private saveContent(file: number, { symbols, terms, facts, httpSites }: Parsed): void {
     const first = file * IDS_PER_FILE;
     for (const [index, { parent, name, lastName, kind, startLine, endLine, signature }] of symbols.entries()) {
       const parentId = parent < 0 ? null : first + parent;
@@ -66,7 +66,7 @@ export class Writer {
     if (!facts) return;
     this.queue("facts", [file, facts.outline, facts.shared, facts.references]);
     for (const [slot, chain] of JSON.parse(facts.shared) as SharedEntry[]) this.queue("shared", [slot, file, chain]);
-    this.unresolved.add(path);
+    this.unresolved.add(file);
   }
 
   /** Clears away what the index held for a path, noting how its next version, if any, differs. */
@@ -82,7 +82,7 @@ export class Writer {
     this.db.run("DELETE FROM files WHERE id = ?", old.id);
     this.db.run("DELETE FROM symbols WHERE id BETWEEN ? AND ?", ...idRange(old.id));
     this.db.run("DELETE FROM edges WHERE source BETWEEN ? AND ?", ...idRange(old.id));
-    for (const table of ["terms", "facts", "resolutions", "http_sites", "http_definitions"])
+    for (const table of ["terms", "facts", "resolutions", "unresolved", "http_sites", "http_definitions"])
       this.db.run(`DELETE FROM ${table} WHERE file = ?`, old.id);
     for (const [slot] of before?.shared ?? [])
       this.db.run("DELETE FROM shared WHERE slot = ? AND file = ?", slot, old.id);

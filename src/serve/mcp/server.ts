@@ -13,6 +13,7 @@ import { withLinkedGraph } from "../../memory/fresh-graph.js";
 import { redact } from "../../secrets.js";
 import { settingsWithNotice } from "../../settings/noticed.js";
 import type { Tree } from "../../workspace/tree.js";
+import { TreeWatcher } from "../../workspace/watch.js";
 import { IDENTITY, inputEnded, reserveOutput, type Serving } from "../stdio.js";
 import { fit } from "./fit.js";
 import type { Tool } from "./tool.js";
@@ -34,6 +35,7 @@ export async function serveMcp(tree: Tree, serving: Serving): Promise<void> {
 
   // Calls take turns: one's refresh may change the ids of the symbols that another is reading.
   let latest: Promise<unknown> = Promise.resolve();
+  const watcher = new TreeWatcher(tree);
   server.setRequestHandler(CallToolRequestSchema, ({ params }, request) => {
     const tool = TOOLS.find(({ definition }) => definition.name === params.name);
     if (!tool) {
@@ -41,7 +43,7 @@ export async function serveMcp(tree: Tree, serving: Serving): Promise<void> {
       throw new McpError(ErrorCode.InvalidParams, `There is no such tool. The tools are: ${names}.`);
     }
     const signal = AbortSignal.any([serving.signal, request.signal]);
-    const result = latest.then(() => call(tree, tool, params.arguments ?? {}, { ...serving, signal }));
+    const result = latest.then(() => call(tree, tool, params.arguments ?? {}, { ...serving, signal }, watcher));
     latest = result;
     return result;
   });
@@ -54,15 +56,24 @@ export async function serveMcp(tree: Tree, serving: Serving): Promise<void> {
   await latest;
   await nextTurn();
   await server.close();
+  watcher.close();
 }
 
-async function call(tree: Tree, tool: Tool, given: Record<string, unknown>, serving: Serving): Promise<CallToolResult> {
+async function call(
+  tree: Tree,
+  tool: Tool,
+  given: Record<string, unknown>,
+  serving: Serving,
+  watcher: TreeWatcher,
+): Promise<CallToolResult> {
   const budget = tool.budgetIn(given);
   const reply = (text: string) => [{ type: "text" as const, text: fit(redact(text), budget) }];
   try {
     const work = tool.read(given);
     const settings = settingsWithNotice(tree.root, {}, serving.warn);
-    const text = await withLinkedGraph(tree, serving, (graph) => work({ ...serving, graph, settings, budget }));
+    const text = await withLinkedGraph(tree, { ...serving, watcher }, (graph) =>
+      work({ ...serving, graph, settings, budget }),
+    );
     return { content: reply(text) };
   } catch (error) {
     return { content: reply(messageOf(error)), isError: true };

@@ -1,10 +1,11 @@
+import { oneLine } from "../../context/clip.js";
 import { compact } from "../../context/compact.js";
 import { findSkills } from "../../context/guidance.js";
 import { paragraphs } from "../../context/wording.js";
 import { formatPatch } from "../../edit/patch.js";
 import { bestAttempt, keptChanges, keptPaths } from "../../memory/journal.js";
 import { type Memory, withMemory } from "../../memory/memory.js";
-import { runsOfConversation } from "../../memory/runs.js";
+import { type RunRecord, runsOfConversation } from "../../memory/runs.js";
 import { describeReversal, redoRun, undoneRuns, undoRun } from "../../memory/undo.js";
 import { withWriter } from "../../memory/writer.js";
 import type { Tree } from "../../workspace/tree.js";
@@ -33,6 +34,9 @@ It is read before every task, so keep it under 30 lines. Look at the README, the
 Give the commands that build, test and lint, how to run one test, what the main folders hold, and the conventions that a \
 newcomer would get wrong. State only what you have seen.`;
 
+const QUOTED_TOKENS = 20;
+const quoted = ({ task }: RunRecord) => `"${oneLine(task, QUOTED_TOKENS)}"`;
+
 const COMMANDS: SlashCommand[] = [
   {
     name: "diff",
@@ -46,9 +50,8 @@ const COMMANDS: SlashCommand[] = [
     perform: ({ tree, warn, conversationId }) =>
       withWriter(tree, warn, (memory) => {
         const run = runsOfConversation(memory, conversationId).findLast(({ id }) => keptPaths(memory, id).length > 0);
-        return {
-          text: run ? describeReversal(tree, undoRun(memory, run.id), "take back") : "There is nothing to take back.",
-        };
+        if (!run) return { text: "There is nothing to take back." };
+        return { text: `Undoing ${quoted(run)}\n${describeReversal(tree, undoRun(memory, run.id), "take back")}` };
       }),
   },
   {
@@ -56,9 +59,10 @@ const COMMANDS: SlashCommand[] = [
     summary: "put back what undo took out",
     perform: ({ tree, warn, conversationId }) =>
       withWriter(tree, warn, (memory) => {
-        const own = runsOfConversation(memory, conversationId).map(({ id }) => id);
-        const id = undoneRuns(memory).find((one) => own.includes(one));
-        return { text: id ? describeReversal(tree, redoRun(memory, id), "put back") : "There is nothing to put back." };
+        const own = runsOfConversation(memory, conversationId);
+        const [run] = undoneRuns(memory).flatMap((id) => own.filter((one) => one.id === id));
+        if (!run) return { text: "There is nothing to put back." };
+        return { text: `Redoing ${quoted(run)}\n${describeReversal(tree, redoRun(memory, run.id), "put back")}` };
       }),
   },
   {

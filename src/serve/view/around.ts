@@ -1,4 +1,4 @@
-import { taskOf } from "../../context/reset.js";
+import { taskOf } from "../../context/situation.js";
 import { calleesOf, linked } from "../../graph/calls.js";
 import type { Graph } from "../../graph/graph.js";
 import { findSymbols } from "../../graph/lookup.js";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { reportOf } from "../../agent/report.js";
-import { taskOf } from "../../context/reset.js";
+import { taskOf } from "../../context/situation.js";
 import { formatPatch } from "../../edit/patch.js";
 import { KeyholeError } from "../../errors.js";
 import { anchorLabel, isStale } from "../../memory/anchors.js";

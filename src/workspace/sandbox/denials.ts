@@ -122,7 +122,7 @@ function write(failure: Failure): Denial | undefined {
     const own = alwaysClosed(tree).find((closed) => isWithin(path, closed));
     if (own) return { reason: `The sandbox never lets a command change ${own.slice(tree.root.length + 1)}.` };
     const closed = rules.closed.find((one) => isWithin(path, one));
-    if (closed === tree.root) return { reason: "This run only explains, so commands can write only to $TMPDIR." };
+    if (closed === tree.root) return { reason: "This run is read-only, so commands can write only to $TMPDIR." };
     if (closed)
       return opening(`The sandbox keeps ${closed} read-only, since a change to it could not be undone.`, {
         write: [shorten(closed)],

@@ -20,6 +20,7 @@ export interface Handlers {
 /** A question that the user did not ask for takes no key until they have pressed none for this long. */
 const PAUSE_MS = 700;
 const DOUBLE_TAP_MS = 1500;
+const SECOND_TAP_MS = 3000;
 const CHOOSING: KeyId[] = ["up", "down", "enter"];
 
 /** The chat's terminal: the transcript, what is being waited for, any question, and the editor, which always takes typing. */
@@ -36,6 +37,7 @@ export class Screen {
   private asked?: { question: Question; settle: Settle; hasFocus: boolean; pause?: NodeJS.Timeout };
   private busy?: { wasInterrupted: boolean };
   private interruptedAt = Number.NEGATIVE_INFINITY;
+  private askedToLeaveAt = Number.NEGATIVE_INFINITY;
   private isLeaving = false;
   private wake = () => {};
   private onDrawn = () => {};
@@ -208,7 +210,7 @@ export class Screen {
     }
   }
 
-  /** Ctrl-C: interrupts, and again ends a run that is slow to stop. With no run it clears the line, or leaves. */
+  /** Ctrl-C: interrupts, and again ends a run that is slow to stop. With no run it clears the line, and twice it leaves. */
   private cancel(): void {
     // A double tap to stop a reply must not also end the chat.
     if (performance.now() - this.interruptedAt < DOUBLE_TAP_MS) return;
@@ -217,8 +219,12 @@ export class Screen {
       this.busy.wasInterrupted = true;
       this.interruptedAt = performance.now();
       this.handlers?.interrupt();
-    } else if (this.editor.message === "") this.leave();
-    else this.editor.message = "";
+    } else if (this.editor.message !== "") this.editor.message = "";
+    else if (performance.now() - this.askedToLeaveAt < SECOND_TAP_MS) this.leave();
+    else {
+      this.askedToLeaveAt = performance.now();
+      this.transcript.add(out.dim("Press Ctrl-C again to leave."));
+    }
   }
 
   private async searchHistory(): Promise<void> {
