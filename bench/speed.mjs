@@ -24,7 +24,8 @@ const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.le
 
 /** The title, the figure, how to write it, and the most that Keyhole's may be as a share of codegraph's. */
 const ROWS = [
-  ["Cold index, CPU", "cold", seconds, 0.4],
+  ["Cold index, CPU", "cold", seconds, 0.35],
+  ["First refresh after it, CPU", "first", seconds, 0.12],
   ["Refresh after a changed method body, CPU", "body", seconds, 0.15],
   ["Refresh after a new method, CPU", "method", seconds, 0.15],
   ["Search with a full issue, CPU", "search", seconds, 0.4],
@@ -54,12 +55,13 @@ async function figuresOf(tool, source, runs) {
 
   const cold = measure(tool, tool.index, tree);
   const size = databaseSize(tool, tree);
+  const first = refreshAfter(EDITS.body)("first");
   const search = repeat(() => measure(tool, tool.search(TASK), tree));
   const body = repeat(refreshAfter(EDITS.body));
   const method = repeat(refreshAfter(EDITS.method));
   const cpu = (costs) => median(costs.map((cost) => cost.cpu));
-  const peak = Math.max(...[cold, ...search, ...body, ...method].map((cost) => cost.peak));
-  return { cold: cold.cpu, body: cpu(body), method: cpu(method), search: cpu(search), peak, size };
+  const peak = Math.max(...[cold, first, ...search, ...body, ...method].map((cost) => cost.peak));
+  return { cold: cold.cpu, first: first.cpu, body: cpu(body), method: cpu(method), search: cpu(search), peak, size };
 }
 
 async function compare(source, { alone, runs }) {
