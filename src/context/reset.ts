@@ -7,7 +7,7 @@ import { fingerprint } from "../workspace/fingerprint.js";
 import { clip, firstLines, oneLine } from "./clip.js";
 import { codeFor, mentionedCode } from "./code.js";
 import { condense } from "./condense.js";
-import { showEarlierTurns } from "./earlier-turns.js";
+import { showEarlierTurns, showUndone } from "./earlier-turns.js";
 import { showFailures } from "./failures.js";
 import { type View, viewSymbol } from "./file-view.js";
 import { showFindings } from "./findings.js";
@@ -103,7 +103,10 @@ export async function resetEntry(
       budget("skills"),
       results,
     ),
-    earlier: showEarlierTurns(conversation.slice(0, -log.length), budget("earlier")),
+    earlier: paragraphs(
+      showEarlierTurns(conversation.slice(0, -log.length), budget("earlier")),
+      showUndone(now.undone),
+    ),
     map,
     code:
       code.text &&
@@ -140,7 +143,9 @@ export async function followUp(now: Situation, failures: Failure[]): Promise<Ent
     const reader = { budget: budget / now.mentions.length, inView: textInView(conversation), focus: taskOf(now.log) };
     if (source) views.push(viewSymbol(source, symbol, reader));
   }
+  const undone = showUndone(now.undone);
   const text = paragraphs(
+    !textInView(conversation).includes(undone) && undone,
     changed.length > 0 && `Changed since you saw them: ${someOf(changed, MOST_CHANGED)}`,
     ...views.map((view) => view.text),
     showFailures(graph, failures, budget / 2),

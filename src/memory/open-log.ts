@@ -22,6 +22,8 @@ export function openLog(memory: Memory, record: RunRecord, conversationId: strin
   return {
     /** The run's own entries; those of the conversation's earlier runs; and both together. */
     ...{ log, earlier, conversation },
+    /** The tasks of those earlier runs whose changes the user has since taken back. */
+    undone: runs.slice(0, position).flatMap(({ status, task }) => (status === "undone" ? task : [])),
     /** What the step in flight has cost. */
     meter,
     /** The journal's changes of the step in flight. They stand once it is stored. */

@@ -29,7 +29,11 @@ async function openNamed(model: string, settings: Settings, host: ModelHost, add
   const backend = BACKENDS.get(kind);
   if (!backend) {
     const kinds = [...BACKENDS.keys()].join(", ");
-    throw new KeyholeError("input", `"${model}" is not a model; write KIND/NAME, where KIND is one of ${kinds}.`);
+    const example = `${settings.baseUrl?.includes("/v1") ? "openai" : "ollama"}/${model}`;
+    throw new KeyholeError(
+      "input",
+      `"${model}" is not a model; write KIND/NAME, such as ${example}. KIND is one of ${kinds}.`,
+    );
   }
   let { baseUrl } = settings;
   if (backend.served && baseUrl === undefined) {

@@ -133,3 +133,16 @@ test.each([
   const { turns } = await keyhole(makeShop(), flags, { input: `Is anything wrong here?\n${message}` });
   expect(turns[1].status).toBe(status);
 });
+
+test("the model is told of an undo, also once the window has been cleared", async () => {
+  const replies = [FIX, ANSWER, ANSWER];
+  const server = await startResponder(() => replies.shift());
+  const input = "Fix double\n/undo\nWhat now?\n/compact\nAnd now?";
+  await keyhole(makeShop(), [...server.flags, "--lead", "model"], { input });
+  const prompts = server.requests.filter(({ body }) => body?.stream).map(({ body }) => JSON.stringify(body.messages));
+  expect(prompts.map((prompt) => prompt.includes('undone what you changed for \\"Fix double'))).toEqual([
+    false,
+    true,
+    true,
+  ]);
+});

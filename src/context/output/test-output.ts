@@ -11,6 +11,8 @@ const END_OF_ASIDE = /^=+ .* =+$|^collect(ed|ing) /;
 /** The end of pytest's warnings, which is all that tells them apart once `tail` has cut their heading off. */
 const END_OF_WARNINGS = /^-- Docs: .*capture-warnings/;
 const RULE = /^([=\-_~⎯] ?)\1{9,}\S?$/;
+/** The lines of Node's summary that count nothing. */
+const IDLE_COUNT = /^[#ℹ] ((suites|cancelled|skipped|todo) 0|duration_ms [\d.]+)$/;
 /** A few names show that the right tests ran. */
 const MOST_PASSES = 4;
 
@@ -34,7 +36,7 @@ export function withoutPasses(lines: readonly string[]): string[] {
   let isAside = END_OF_WARNINGS.test(lines.find((line) => END_OF_WARNINGS.test(line) || END_OF_ASIDE.test(line)) ?? "");
   const kept = lines.filter((line) => {
     if (END_OF_ASIDE.test(line) || SUMMARY.test(line)) isAside = ASIDE.test(line);
-    return !isAside && line.trim() !== "" && !RULE.test(line.trim());
+    return !isAside && line.trim() !== "" && !RULE.test(line.trim()) && !IDLE_COUNT.test(line);
   });
   const passes = kept.filter((line) => PASSES.test(line)).length;
   const shown = passes > MOST_PASSES ? kept.filter((line) => !PASSES.test(line)) : kept;
