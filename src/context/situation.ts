@@ -10,7 +10,7 @@ export interface Situation extends Recollection {
   /** The whole conversation, and the part of it that is this run's. */
   conversation: Log;
   log: Log;
-  undone: readonly string[];
+  undone: string[];
   model: Model;
   search: PackOptions;
   scope?: string;

@@ -26,7 +26,7 @@ export function openGate(context: GateContext) {
     Promise.all(changes.map((one) => readChange(graph.tree, one, suite()?.command)));
   const routeOr = (found: Verdict["route"]) => (settings.route === "auto" ? found : settings.route);
   const types = watchTypes(graph.tree, () => session.permit(suite()?.command));
-  let [hasAskedForTest, isBaselineFresh] = [false, false];
+  let [hasAskedForTest, isBaselineFresh, hadIndex] = [false, false, true];
 
   async function judgeNothing(): Promise<Verdict> {
     const [main, tests] = [suite(), namesOf(goal())];
@@ -39,12 +39,13 @@ export function openGate(context: GateContext) {
     return { status, route, objection, failures, stillFailing };
   }
 
-  return {
+  const gate = {
     /** The failing tests that the task is about. The suite runs only if it is about failing tests, or by `force`. */
     async goal({ force = false } = {}): Promise<Failure[]> {
       if (settings.route === "explain" || settings.route === "tests") return [];
       const [record, report] = [baseline(), known()];
-      await (report ? session.refresh() : session.isIndexed());
+      if (report) await session.refresh();
+      hadIndex = await session.isIndexed();
       if (record && report) {
         // The user may have said more since.
         const more = namesOf(chooseGoal(graph, task(), report)).filter((test) => !record.goal.includes(test));
@@ -106,8 +107,10 @@ export function openGate(context: GateContext) {
     /** How the run ends, if it ends now. */
     async judge(): Promise<Verdict> {
       const changes = session.changes();
+      if (changes.length > 0) await session.refresh();
+      // It takes the index to see that a task names a test by its title.
+      if (!hadIndex) await gate.goal();
       if (changes.length === 0) return judgeNothing();
-      await session.refresh();
       const [files, stillFailing]: [Awaited<ReturnType<typeof read>>, string[]] = [await read(changes), []];
       const altered = files.flatMap((file) => file.altered);
       const proof: Proof = { tests: [], ran: [], passed: 0, altered, unexecuted: [], leftOut: [], missing: [] };
@@ -160,4 +163,5 @@ export function openGate(context: GateContext) {
       store({ goal: [], ...baseline(), guesses: [...(baseline()?.guesses ?? []), guess] }),
     close: () => types.close().then(bench.close),
   };
+  return gate;
 }

@@ -37,33 +37,40 @@ test.each(["onProgress", "onWords"])("one that is aborted at %s is finished by t
   expect(calls(graph)).toEqual(["a.py::first calls z.py::last"]);
 });
 
-test("a model reads, greps, edits and runs commands while the index is not to be had", async () => {
+/** A run that finds another process building the index, until the model's last reply. */
+async function runWithoutIndex(task: string, replies: string[]) {
   const tree = makeShop();
   graphOf(tree).files();
   const builder = new Database(join(tree.root, ".keyhole", "index.db"));
   builder.exec("BEGIN IMMEDIATE");
-  const replies = [
+  const last = replies.length;
+  let asked = 0;
+  const server = await startResponder(() => {
+    if (asked === last) builder.exec("ROLLBACK");
+    return replies[asked++] ?? "done";
+  });
+  const report = await keyhole(tree, ["run", task, ...server.flags, "--lead", "model"]);
+  builder.close();
+  const shown = server.requests.filter(({ body }) => body?.stream).map(({ body }) => body.messages.at(-1).content);
+  return { ...report, shown };
+}
+
+test("a model reads, greps, edits and runs commands while the index is not to be had", async () => {
+  const { shown, status } = await runWithoutIndex("Make @src/prices.js::double multiply", [
     "open src/prices.js::half\nopen src\ngrep amount . 2\nrun echo shell works",
     `edit src/prices.js::double\n${doubleAs("amount * 2")}`,
-  ];
-  const server = await startResponder(() => {
-    if (replies.length === 0) builder.exec("ROLLBACK");
-    return replies.shift() ?? "done";
-  });
-  const report = await keyhole(tree, [
-    "run",
-    "Make @src/prices.js::double multiply",
-    ...server.flags,
-    "--lead",
-    "model",
   ]);
-  builder.close();
-
-  const shown = server.requests.filter(({ body }) => body?.stream).map(({ body }) => body.messages.at(-1).content);
   expect(shown[0]).toContain("amount + 2");
   expect(shown[1]).toMatch(/amount \/ 2[\s\S]*prices\.js[\s\S]*shell works/);
   expect(shown[2]).toContain("amount * 2");
-  expect(report.status).toBe("verified");
+  expect(status).toBe("verified");
+});
+
+test("a test that the task names is its goal, though there was no index to tell at the start", async () => {
+  const { status, reason } = await runWithoutIndex("See double of five is ten", [
+    `edit src/prices.js::double\n${doubleAs("2 + amount")}`,
+  ]);
+  expect([status, reason]).toEqual(["stopped", expect.stringContaining("double of five is ten")]);
 });
 
 test.runIf(process.platform === "linux")("a watcher names what changed, and misses no new file", async () => {
