@@ -58,6 +58,7 @@ export function withStage(task, work) {
       const gate = openGate({
         ...{ graph, memory, runId, settings: settingsSchema.parse({ test, without: ["coverage"] }), task: () => words },
         refresh: () => graph.refresh(),
+        isIndexed: async () => true,
         logFile: (kind) => runFile(tree, runId, `${kind}.log`),
         emit() {},
         permit: async () => {},

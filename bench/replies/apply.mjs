@@ -23,6 +23,7 @@ async function asActions(graph, { path, startLine, endLine, text }) {
     conversation: [{ type: "result", ...sight }],
     gate: { diagnose: () => [] },
     refresh() {},
+    graphFor: () => graph,
     write: (some) => changes.push(...some),
   };
   try {

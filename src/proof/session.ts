@@ -10,7 +10,9 @@ import { chooseGoal } from "./goal.js";
 import type { Baseline } from "./records.js";
 
 /** What the gate needs from its run. */
-export interface GateContext extends Pick<WorkbenchOptions, "signal" | "logFile" | "emit" | "onDenial">, LiveGraph {
+export interface GateContext
+  extends Pick<WorkbenchOptions, "signal" | "logFile" | "emit" | "onDenial">,
+    Pick<LiveGraph, "graph" | "refresh" | "isIndexed"> {
   memory: Memory;
   runId: string;
   settings: Settings;

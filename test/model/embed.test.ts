@@ -182,7 +182,12 @@ describe("a model on the hub", { timeout: 20_000 }, () => {
   });
 });
 
-test.each(["", "potion", "static/", "cloud/model", "static/./no/such/folder", "static/../x", "openai/no-address"])(
-  "the name %j is an input error",
-  (name) => expect(openEmbedder(name)).rejects.toMatchObject({ kind: "input" }),
-);
+test.each([
+  "",
+  "potion",
+  "static/",
+  "cloud/model",
+  "static/./no/such/folder",
+  "static/../no-such",
+  "openai/no-address",
+])("the name %j is an input error", (name) => expect(openEmbedder(name)).rejects.toMatchObject({ kind: "input" }));

@@ -32,6 +32,7 @@ export async function startRun(project, task: string, { scope, onDenial, ...give
     settings: settingsSchema.parse(given),
     task: () => task,
     refresh: async () => void (await graph.refresh()),
+    isIndexed: async () => true,
     logFile: (kind) => runFile(tree, runId, `${kind}.log`),
     emit: (event) => events.push(event),
     permit: async (command) => void permits.push(command),
