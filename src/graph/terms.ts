@@ -69,18 +69,6 @@ export function kindAt(block: TermBlock, place: number): SymbolKind {
   return SYMBOL_KINDS[block.kinds[place] ?? 0] ?? "module";
 }
 
-/** The first posting at or after `from` whose term is not less than `term`. */
-export function seekTerm({ terms }: TermBlock, term: Term, from = 0): number {
-  let low = from;
-  let high = terms.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((terms[middle] ?? 0) < term) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 /** A pair for each time that a term occurs: twice the symbol's place, plus one in a name, and then the term. Sorted. */
 function occurrencesIn(path: string, text: string, symbols: ParsedSymbol[]): Int32Array {
   const names = symbols.map(({ name }, place) => (place === 0 ? path.replace(/\.\w+$/, "") : name));

@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { brotliDecompressSync } from "node:zlib";
-import packed from "./qwen-ranks.json" with { type: "json" };
+
+const RANKS = new URL("../../assets/qwen-ranks.json", import.meta.url);
 
 /** How Qwen2.5 splits text before it merges bytes. No token crosses these borders. */
 const WORDS =
@@ -53,6 +55,7 @@ function countMerged(bytes: string, table: Map<string, number>): number {
 
 /** Keys hold one character for each byte. */
 function loadRanks(): Map<string, number> {
+  const packed: Record<"bytes" | "lengths", string> = JSON.parse(readFileSync(RANKS, "utf8"));
   const unpack = (field: string) => brotliDecompressSync(Buffer.from(field, "base64"));
   const bytes = unpack(packed.bytes).toString("latin1");
   const table = new Map<string, number>();

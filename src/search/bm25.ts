@@ -1,5 +1,5 @@
 import type { Graph } from "../graph/graph.js";
-import { COUNT_MASK, IN_NAME, readTerms, seekTerm, type TermBlock } from "../graph/terms.js";
+import { COUNT_MASK, IN_NAME, readTerms, type TermBlock } from "../graph/terms.js";
 import type { Term } from "../graph/words.js";
 import type { TermWeights } from "./query.js";
 import { type Role, roleOf } from "./roles.js";
@@ -8,6 +8,7 @@ const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.6;
 /** A term in the symbol's name or its file's path counts as this many in its body. */
 const NAME_WEIGHT = 3;
+const LOW_BITS = 0xffff;
 
 export interface MatchedFile {
   path: string;
@@ -38,11 +39,12 @@ export interface FileScore {
 /** Rarity is reckoned in code alone: a thousand translation files must not make a word look common, or rare. */
 export function findMatches(graph: Graph, wanted: Iterable<Term>): Matches {
   const terms = [...wanted].sort((a, b) => a - b);
+  const hitsIn = hitFinder(terms);
   const files = graph.termBlocks().map(({ path, firstSymbolId, block: bytes }): MatchedFile => {
     const block = readTerms(bytes);
     let length = 0;
     for (let place = 0; place < block.lengths.length; place++) length += block.lengths[place] ?? 0;
-    return { path, role: roleOf(path), firstSymbolId, block, length, hits: findHits(block, terms) };
+    return { path, role: roleOf(path), firstSymbolId, block, length, hits: hitsIn(block) };
   });
 
   const source = files.filter(({ role }) => role === "source");
@@ -117,14 +119,22 @@ export function termsBySymbol({ terms }: Matches, { block, hits }: MatchedFile):
   return held;
 }
 
-function findHits(block: TermBlock, terms: Term[]): number[] {
-  const hits = [];
-  for (let term = 0, from = 0; term < terms.length; term++) {
-    const wanted = terms[term] ?? 0;
-    from = seekTerm(block, wanted, from);
-    if (from < block.terms.length && block.terms[from] === wanted) hits.push(term, from);
-  }
-  return hits;
+/** One pass over the postings, which beats a binary search for each term. A term's low bits rule out nearly all. */
+function hitFinder(terms: Term[]): (block: TermBlock) => number[] {
+  const places = new Map(terms.map((term, place) => [term, place]));
+  const mayBeWanted = new Uint8Array(LOW_BITS + 1);
+  for (const term of terms) mayBeWanted[term & LOW_BITS] = 1;
+  return (block) => {
+    const hits = [];
+    for (let at = 0, held = block.terms; at < held.length; at++) {
+      const term = held[at] as Term;
+      if (mayBeWanted[term & LOW_BITS] === 0) continue;
+      const place = places.get(term);
+      if (place !== undefined) hits.push(place, at);
+      at = runEnd(block, at) - 1;
+    }
+    return hits;
+  };
 }
 
 function runEnd({ terms }: TermBlock, from: number): number {

@@ -1,7 +1,8 @@
 import type { Graph } from "../graph/graph.js";
 import type { CodeSymbol } from "../graph/symbol.js";
 import type { Embedder } from "../model/embed/open.js";
-import { readLines } from "../workspace/files.js";
+import { readLines, readSource } from "../workspace/files.js";
+import type { Tree } from "../workspace/tree.js";
 import { boilerplateTest } from "./boilerplate.js";
 import { type Query, type QueryText, textOfQuery } from "./query.js";
 
@@ -34,21 +35,30 @@ export function perScene<Value>(compute: (scene: Scene) => Value): (scene: Scene
   };
 }
 
-const openFiles = perScene(() => new Map<string, string[]>());
-
-export function linesOf(scene: Scene, path: string): string[] {
-  const files = openFiles(scene);
-  const lines = files.get(path) ?? readLines(scene.graph.tree, path);
-  files.set(path, lines);
-  return lines;
+/** Reads each file once for each scene. */
+function linesBy(read: (tree: Tree, path: string) => string[]) {
+  const openFiles = perScene(() => new Map<string, string[]>());
+  return (scene: Scene, path: string): string[] => {
+    const lines = openFiles(scene).get(path) ?? read(scene.graph.tree, path);
+    openFiles(scene).set(path, lines);
+    return lines;
+  };
 }
+
+/** Only to be measured: secrets are not masked, since looking for them would take a tenth of a search. */
+export const linesOf = linesBy((tree, path) => readSource(tree, path)?.split(/\r?\n/) ?? []);
+const maskedLinesOf = linesBy(readLines);
 
 /** The members of a class or module are candidates themselves, so only its first lines speak for it. */
 const MOST_LINES = { container: 20, other: 300 };
 
-export function sourceOf(scene: Scene, { path, kind, startLine, endLine }: CodeSymbol): string {
+function ownText(lines: string[], { kind, startLine, endLine }: CodeSymbol): string {
   const most = kind === "module" || kind === "class" ? MOST_LINES.container : MOST_LINES.other;
-  return linesOf(scene, path)
-    .slice(startLine - 1, Math.min(endLine, startLine - 1 + most))
-    .join("\n");
+  return lines.slice(startLine - 1, Math.min(endLine, startLine - 1 + most)).join("\n");
 }
+
+/** Only to be measured, like `linesOf`. */
+export const sourceOf = (scene: Scene, symbol: CodeSymbol) => ownText(linesOf(scene, symbol.path), symbol);
+
+/** For text that may leave Keyhole, as it does to an embedder's server. */
+export const maskedSourceOf = (scene: Scene, symbol: CodeSymbol) => ownText(maskedLinesOf(scene, symbol.path), symbol);

@@ -1,4 +1,4 @@
-import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { createRequire } from "node:module";
 
 // Keys that can be told by their form, wherever they stand.
 
@@ -18,7 +18,7 @@ const MORE_SHAPES = [
   /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/g,
 ];
 /** Every key has a run like this, and few other lines do. */
-const LONG_RUN = /[\w+/=.-]{20,}/g;
+const LONG_RUN = /(?<![\w+/=.-])[\w+/=.-]{20,}/g;
 /** Most such runs are dotted names in code, and this passes over those. */
 const NOT_A_NAME = /\d|[A-Z][a-z]?[A-Z]|(.)\1{9}/;
 const URL_PASSWORD = /:\/\/[^\s:/@]{0,100}:([^\s/@]{1,200})@/dg;
@@ -100,12 +100,17 @@ const context = {
   createTranslator: () => (_id: string, data: Report["message"]) => data,
   report: (report: Report) => reports.push(report),
 };
-const scanners = (rules as Rule[])
-  .filter(({ meta }) => !UNUSED_RULES.test(meta.id))
-  .map((rule) => rule.create(context, {}));
+let scanners: ReturnType<Rule["create"]>[] | undefined;
+
+/** Most commands meet no line that could hold a key, and need not wait for this. */
+function loadScanners() {
+  const rules: Rule[] = createRequire(import.meta.url)("@secretlint/secretlint-rule-preset-recommend").rules;
+  return rules.filter(({ meta }) => !UNUSED_RULES.test(meta.id)).map((rule) => rule.create(context, {}));
+}
 
 function lint(content: string, offset: number): Range[] {
   reports = [];
+  scanners ??= loadScanners();
   for (const scanner of scanners) scanner.file({ content });
   return reports.map(({ message, range: [from, to] }) => {
     // The rule for AWS starts its range at the key's name.

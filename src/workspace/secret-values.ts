@@ -25,8 +25,8 @@ const CERTIFICATE = /-----BEGIN (CERTIFICATE|PUBLIC KEY)-----[^-]*-----END \1---
 /** Unlike a listing of the tree, this finds the ignored ones, which most are. */
 function secretFiles(root: string): string[] {
   const closed = [...CLOSED_FOLDERS, ...INSTALLED_FOLDERS].map((name) => `--glob=!${name}`);
-  const flags = ["--files", "--null", "--hidden", "--no-ignore", "--no-config", "--path-separator=/", ...closed];
-  const { stdout } = spawnSync(rgPath, flags, { cwd: root, encoding: "utf8", maxBuffer: 2 ** 30 });
+  const flags = ["--files", "--null", "--hidden", "--no-ignore", "--no-config", "--threads=1", "--path-separator=/"];
+  const { stdout } = spawnSync(rgPath, [...flags, ...closed], { cwd: root, encoding: "utf8", maxBuffer: 2 ** 30 });
   // A `.env` is often a link to one that several trees share, and ripgrep lists no links.
   const linked = [".env", ".env.local", ".envrc"].filter((name) => textOf(join(root, name)) !== "");
   return [...new Set([...linked, ...(stdout ?? "").split("\0").filter(isSecret)])].sort();

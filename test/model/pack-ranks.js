@@ -1,4 +1,4 @@
-// Writes src/model/qwen-ranks.json. Run `npm run build && node test/model/pack-ranks.js`.
+// Writes assets/qwen-ranks.json. Run `npm run build && node test/model/pack-ranks.js`.
 import { readFileSync, writeFileSync } from "node:fs";
 import { brotliCompressSync } from "node:zlib";
 import { bytesOf } from "../../dist/model/vocabulary.js";
@@ -11,4 +11,4 @@ const packed = {
   lengths: brotliCompressSync(Uint8Array.from(tokens, (token) => token.length)).toString("base64"),
   bytes: brotliCompressSync(Buffer.concat(tokens)).toString("base64"),
 };
-writeFileSync(new URL("../../src/model/qwen-ranks.json", import.meta.url), `${JSON.stringify(packed, null, 2)}\n`);
+writeFileSync(new URL("../../assets/qwen-ranks.json", import.meta.url), `${JSON.stringify(packed, null, 2)}\n`);

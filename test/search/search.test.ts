@@ -70,6 +70,19 @@ test.each([
   expect((await ranked(task))[0].path).toBe(path);
 });
 
+test("an embedder is sent code with its keys masked", async () => {
+  const key = `sk_live_${"4eC39HqLyjWDarjtT1zdp7dc"}`;
+  const sent = [];
+  const embed = async (texts) => {
+    sent.push(...texts);
+    return [];
+  };
+  const files = { "pay.py": `def charge(card):\n    return post(card, "${key}")\n` };
+  await ranked("charge a card", { embedder: { id: "any", embed } }, files);
+  expect(sent.join()).toContain('post(card, "[secret:');
+  expect(sent.join()).not.toContain(key);
+});
+
 const UNSPACED = {
   "mail.py": `def a():\n    # ${"首先".repeat(40)}给用户发送邮件\n    pass\ndef b():\n    # 计算增值税并调用roundPrice函数\n    pass\n`,
   "stock.js":

@@ -1,6 +1,6 @@
 import { testSymbols } from "../../search/failing-tests.js";
 import { byText, inThisOrder } from "../../search/plain.js";
-import { createScene, type Scene, sourceOf } from "../../search/scene.js";
+import { createScene, maskedSourceOf, type Scene } from "../../search/scene.js";
 import { embeddings } from "../../search/signals/embeddings.js";
 import type { Policy } from "../policy.js";
 
@@ -29,5 +29,5 @@ function withTestCode(scene: Scene): Scene {
   const { graph, query } = scene;
   const [failure] = query.failures ?? [];
   const test = failure && testSymbols(graph, failure).find(({ kind }) => kind !== "module");
-  return test ? createScene(graph, { ...query, task: `${query.task}\n${sourceOf(scene, test)}` }, scene) : scene;
+  return test ? createScene(graph, { ...query, task: `${query.task}\n${maskedSourceOf(scene, test)}` }, scene) : scene;
 }

@@ -1,7 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { KeyholeError } from "../../errors.js";
 import type { Embedder, EmbedderOptions, OpenEmbedder } from "./embedder.js";
-import { loadModel2Vec } from "./model2vec.js";
 
 export type { Embedder, EmbedderOptions };
 
@@ -15,7 +14,7 @@ const KINDS = new Map<string, () => Promise<{ open: OpenEmbedder }>>([
 
 /** Opens `default` or `KIND/NAME`. A server is not asked for vectors until `embed`, which can therefore fail too. */
 export async function openEmbedder(name: string, options: EmbedderOptions = {}): Promise<Embedder> {
-  if (name === "default") return loadModel2Vec(name, fileURLToPath(SHIPPED));
+  if (name === "default") return (await import("./model2vec.js")).loadModel2Vec(name, fileURLToPath(SHIPPED));
   const [, kind = "", rest = ""] = /^([^/]+)\/(.+)$/s.exec(name) ?? [];
   const load = KINDS.get(kind);
   if (!load) {

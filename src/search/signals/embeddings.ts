@@ -1,5 +1,5 @@
 import { similarity } from "../../model/embed/embedder.js";
-import { sourceOf } from "../scene.js";
+import { maskedSourceOf } from "../scene.js";
 import { byCandidate, type Signal, Tally } from "../signal.js";
 
 const CODE_CHARACTERS = 600;
@@ -11,7 +11,7 @@ export const embeddings: Signal = {
     const { embedder, text } = scene;
     if (!embedder || candidates.length === 0) return [];
     const code = candidates.map(
-      (symbol) => `${symbol.path} ${symbol.name}\n${sourceOf(scene, symbol).slice(0, CODE_CHARACTERS)}`,
+      (symbol) => `${symbol.path} ${symbol.name}\n${maskedSourceOf(scene, symbol).slice(0, CODE_CHARACTERS)}`,
     );
     const [title, task, ...vectors] = await embedder.embed([text.title, text.all.slice(0, TASK_CHARACTERS), ...code]);
     if (!title || !task) return [];

@@ -1,6 +1,6 @@
 import { folderOf } from "../../graph/languages/folders.js";
 import { type CodeSymbol, symbolLabel } from "../../graph/symbol.js";
-import { termsOf } from "../../graph/words.js";
+import { type Term, termsOf } from "../../graph/words.js";
 import { bm25 } from "../bm25.js";
 import { bestMatches, lexical, type ScoredFile, termsHeldBy } from "../lexical.js";
 import { type TermWeights, weighTerms } from "../query.js";
@@ -59,19 +59,19 @@ export const words: Signal = {
 
     const inAll = weighTerms(all);
     /** How much of a name the text holds, and how rare that part is. */
-    const overlap = (nameOf: (symbol: CodeSymbol) => string, text: TermWeights) => {
-      const found = candidates.map((symbol) => {
-        const terms = termsOf(nameOf(symbol));
+    const overlap = (names: Term[][], text: TermWeights) => {
+      const found = names.map((terms) => {
         const shared = terms.filter((term) => text.has(term));
         const weight = shared.reduce((sum, term) => sum + rarity(term) * (text.get(term) ?? 0), 0);
         return { share: shared.length / Math.max(1, terms.length), weight };
       });
       return { share: found.map(({ share }) => share), weight: relative(found.map(({ weight }) => weight)) };
     };
-    const stem = ({ path }: CodeSymbol) => fileStem(path);
-    const [name, nameInTitle] = [overlap(lastName, inAll), overlap(lastName, inTitle)];
-    const [owner, ownerInTitle] = [overlap(ownerName, inAll), overlap(ownerName, inTitle)];
-    const [file, fileInTitle] = [overlap(stem, inAll), overlap(stem, inTitle)];
+    const termsIn = (nameOf: (symbol: CodeSymbol) => string) => candidates.map((symbol) => termsOf(nameOf(symbol)));
+    const inBoth = (names: Term[][]) => [overlap(names, inAll), overlap(names, inTitle)] as const;
+    const [name, nameInTitle] = inBoth(termsIn(lastName));
+    const [owner, ownerInTitle] = inBoth(termsIn(ownerName));
+    const [file, fileInTitle] = inBoth(termsIn(({ path }) => fileStem(path)));
 
     const own = placed.map(({ symbol, file }) => file.score.symbols[symbol.id - file.firstSymbolId] ?? 0);
     const fileScores = placed.map(({ file }) => file.score.file);
@@ -101,7 +101,7 @@ export const words: Signal = {
       closing: scoredBy(weighTerms(prose.slice(-END_CHARACTERS))).symbol,
       rarest: candidates.map((symbol) => largest(termsHeldBy(scene, symbol).map(rarity))),
       folder: candidates.map(({ path }) => Math.log1p(folders.of(folderOf(path)))),
-      labelWeight: overlap(symbolLabel, inAll).weight,
+      labelWeight: overlap(termsIn(symbolLabel), inAll).weight,
       name: name.share,
       nameWeight: name.weight,
       nameInTitle: nameInTitle.share,
@@ -112,7 +112,10 @@ export const words: Signal = {
       fileNameWeight: file.weight,
       fileNameInTitle: fileInTitle.share,
       fileNameInTitleWeight: fileInTitle.weight,
-      pathWeight: overlap(({ path }) => path.replace(/\.\w+$/, ""), inAll).weight,
+      pathWeight: overlap(
+        termsIn(({ path }) => path.replace(/\.\w+$/, "")),
+        inAll,
+      ).weight,
       isBrief: candidates.map(() => 1 / Math.sqrt(1 + matches.terms.length)),
     });
   },
