@@ -36,7 +36,7 @@ export async function format(session: Session, verdict: EntryOf<"verdict">): Pro
   const again = change && (await session.gate.judge());
   if (change && again?.status !== verdict.status) {
     revertChange(memory, change.id);
-    notice(`The formatter's changes were taken back. ${again?.objection?.split("\n", 1)[0] ?? "They undo the proof."}`);
+    notice(`The formatter's changes were taken back. ${again?.why ?? "They undo the proof."}`);
   } else if (change) session.onTrial.push(change.id);
   session.append(verdict);
   return verdict;

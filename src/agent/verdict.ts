@@ -19,17 +19,18 @@ export async function judge(
   session.begin({ move: "judge" });
   const refusal = answer !== undefined && (await refusalByHooks(session, { verb: "done", argument: answer, body: "" }));
   const judged = await session.gate.judge();
-  const { objection, ...verdict } = refusal ? { ...judged, ...NOT_DONE, objection: refusal } : judged;
+  const { why, objection, ...verdict } = refusal
+    ? { ...judged, ...NOT_DONE, why: refusal, objection: refusal }
+    : judged;
   const heard = entriesOf(since(log, "user", "resume"), "verdict").length;
   const insists = heard > 0 && !entriesOf(since(log, "verdict"), "result").some(({ changed }) => changed);
   const isFinal = !objection || isLast || insists || heard >= MOST_OBJECTIONS || callsLeft(session) <= 0;
   const failures = uses(settings, "feedback") ? verdict.failures : [];
   const shown = isFinal ? "" : showFailures(graph, failures, Math.min(FAILURES.most, model.window * FAILURES.share));
-  // Where nothing was changed, the rest of the objection is advice for the model.
-  const reasons: Record<string, string | undefined> = { stopped: objection, failed: objection?.split("\n")[0] };
+  const reason = verdict.status === "stopped" || verdict.status === "failed" ? why : undefined;
   const entry: EntryOf<"verdict"> = {
     ...{ type: "verdict", ...verdict, failures, answer: answer || undefined },
-    ...(isFinal ? { reason: reasons[verdict.status] } : { objection: paragraphs(objection, shown) }),
+    ...(isFinal ? { reason } : { objection: paragraphs(objection, shown) }),
   };
   session.append(entry);
   return entry;

@@ -35,8 +35,8 @@ export function openGate(context: GateContext) {
     const stillFailing = namesOf(known()?.failures ?? []).filter((test) => !result?.fixed.includes(test));
     const route = routeOr(open[0] ? "fix" : "explain");
     if (route === "explain") return { status: "answered", route, failures: [], stillFailing };
-    const { status, objection, failures } = fault(open[0] ? "unattempted" : "unchanged", [], open);
-    return { status, route, objection, failures, stillFailing };
+    const { status, why, objection, failures } = fault(open[0] ? "unattempted" : "unchanged", [], open);
+    return { status, route, why, objection, failures, stillFailing };
   }
 
   const gate = {
@@ -126,14 +126,8 @@ export function openGate(context: GateContext) {
       const objection = kind === "untested" && hasAskedForTest ? undefined : ruling.objection;
       hasAskedForTest ||= kind === "untested";
       const route = routeOr(goal()[0] ? "fix" : files.every(({ role }) => role === "test") ? "tests" : "feature");
-      return {
-        status,
-        route,
-        objection,
-        failures,
-        stillFailing,
-        proof: { ...proof, missing: [why, ...proof.missing] },
-      };
+      const missing = [why, ...proof.missing];
+      return { status, route, why, objection, failures, stillFailing, proof: { ...proof, missing } };
     },
 
     /** Where `repair` starts from. Undefined if no tests run. */

@@ -54,6 +54,8 @@ export const verdictSchema = z.object({
   /** How the run ends, if it ends now. */
   status: z.enum(["verified", "unverified", "answered", "stopped", "failed"]),
   route: z.enum(["fix", "feature", "refactor", "tests", "explain"]),
+  /** What is wrong, in words for the user. */
+  why: z.string().optional(),
   /** Something that the model can mend. It should hear this, and go on. */
   objection: z.string().optional(),
   /** The failures behind the objection. */
