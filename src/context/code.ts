@@ -18,6 +18,8 @@ const MOST_RANKED = 30;
 const MOST_SUSPECTS = 8;
 /** Code that is this much less likely than the best is not worth reading unasked. */
 const LEAST_CHANCE = 0.05;
+/** Coverage can make the ranker too sure of one place, so with a failing test this many are kept whatever their chance. */
+const FEWEST_FOR_FAILURE = 5;
 const DEFINITIONS = { users: 4, lines: 16, share: 0.3 };
 
 interface Needs {
@@ -64,13 +66,11 @@ export async function codeFor(now: Situation, { failures, isFirst, ...wishes }: 
   const ranked = await search(graph, query, { ...options, top: MOST_RANKED });
   const named = new Set(task.match(/(?<=`)[\w.]+(?=`|\()/g)?.map((name) => name.replace(/^.*\./, "")));
   const least = LEAST_CHANCE * (ranked[0]?.score ?? 0);
-  const best = ranked.flatMap((one) =>
-    named.has(one.name.replace(/^.*\./, ""))
-      ? { ...one, score: Math.max(one.score, 2 * least) }
-      : one.score >= least
-        ? one
-        : [],
-  );
+  const best = ranked.flatMap((one, at) => {
+    const isWanted = named.has(one.name.replace(/^.*\./, "")) || (failures.length > 0 && at < FEWEST_FOR_FAILURE);
+    const score = isWanted ? Math.max(one.score, 2 * least) : one.score;
+    return score >= least ? { ...one, score } : [];
+  });
   const likely = withDefinitions(graph, best);
   const suspects = await suspectsOf(graph, [...mentioned, ...likely.slice(0, MOST_SUSPECTS)]);
   const isAtHand = mentioned.length > 0 || conversation.some(({ type }) => type === "reply");
