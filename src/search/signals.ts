@@ -12,11 +12,10 @@ import { quotes } from "./signals/quotes.js";
 import { reach } from "./signals/reach.js";
 import { shape } from "./signals/shape.js";
 import { tests } from "./signals/tests.js";
-import { title } from "./signals/title.js";
 import { words } from "./signals/words.js";
 
 /** The ranker has two stages. The first reads the task; the second, when tests fail, adds what they show. */
-export const TASK_SIGNALS = { words, title, shape, names, paths, quotes, nearness, tests, docs, embeddings };
+export const TASK_SIGNALS = { words, shape, names, paths, quotes, nearness, tests, docs, embeddings };
 export const FAILURE_SIGNALS = { frames, reach, coverage, execution, crash };
 
 export const SIGNALS = { ...TASK_SIGNALS, ...FAILURE_SIGNALS, findings };
