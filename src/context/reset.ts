@@ -39,7 +39,7 @@ const PARTS = {
   map: { share: 0.02, least: 120, most: 1200 },
   /** The ranker's code in the first prompt, and the working set in later ones. */
   start: { share: 0.12, least: 600, most: 6000 },
-  code: { share: 0.21, least: 1100, most: 12_000 },
+  code: { share: 0.21, least: 1250, most: 12_000 },
   history: { share: 0.04, least: 280, most: 2500 },
   failure: { share: 0.06, least: 300, most: 900 },
   /** The last reply is carried over as it was only if it is this short. Its results always are. */
