@@ -8,6 +8,6 @@ export function withFreshGraph<Result>(
   { tree, signal }: Pick<Call, "tree" | "signal">,
   work: (graph: Graph, report: IndexSummary) => Result | Promise<Result>,
 ): Promise<Result> {
-  const onProgress = (done: number, total: number) => showProgress("Indexing", done, total);
+  const onProgress = (done: number, total: number, stage: string) => showProgress(stage, done, total);
   return withLinkedGraph(tree, { signal, warn, onProgress }, work);
 }

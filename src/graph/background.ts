@@ -60,8 +60,8 @@ function startPass(tree: Tree): Pass {
       signal: controller.signal,
       onLong: isLong.reach,
       onWords: hasWords.reach,
-      onProgress(done, total) {
-        for (const holder of holders) holder.onProgress?.(done, total);
+      onProgress(...progress) {
+        for (const holder of holders) holder.onProgress?.(...progress);
       },
     })
     .catch(() => {})

@@ -4,7 +4,7 @@ import { indexInBackground } from "./background.js";
 import { openDependency } from "./dependency.js";
 import { EdgelessGraph } from "./edgeless.js";
 import { graphOfFile } from "./file-graph.js";
-import { type Graph, openGraph } from "./graph.js";
+import { type Graph, openGraph, type RefreshOptions } from "./graph.js";
 
 /** A tree's graph for work that must not wait for more of the index than it needs. */
 export interface LiveGraph {
@@ -31,11 +31,11 @@ interface Indexing {
 
 export function openLiveGraph(tree: Tree, { signal, hasEdges = true, onEvent, onRefresh }: Indexing) {
   const graph = hasEdges ? openGraph(tree) : new EdgelessGraph(tree);
-  const showing = (label: string) => ({
+  const showing = (what = ""): RefreshOptions => ({
     signal,
-    onProgress: (done: number, total: number) => onEvent?.({ type: "progress", label, done, total }),
+    onProgress: (done, total, stage) => onEvent?.({ type: "progress", label: `${stage} ${what}`.trim(), done, total }),
   });
-  const background = indexInBackground(tree, showing("Indexing"));
+  const background = indexInBackground(tree, showing());
   const watcher = new TreeWatcher(tree);
   const dependencies = new Map<string, Graph | undefined>();
 
@@ -43,7 +43,7 @@ export function openLiveGraph(tree: Tree, { signal, hasEdges = true, onEvent, on
     graph,
     async refresh() {
       await background.wait("edges");
-      await graph.refresh({ ...showing("Indexing"), watcher });
+      await graph.refresh({ ...showing(), watcher });
       onRefresh?.(graph);
     },
     async refreshWords() {
@@ -62,7 +62,7 @@ export function openLiveGraph(tree: Tree, { signal, hasEdges = true, onEvent, on
     async dependency(name) {
       if (!dependencies.has(name)) dependencies.set(name, openDependency(tree, name));
       const found = dependencies.get(name);
-      await found?.refresh(showing(`Indexing ${name}`));
+      await found?.refresh(showing(name));
       return found;
     },
   };

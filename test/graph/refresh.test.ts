@@ -140,7 +140,8 @@ test("a large tree is parsed in workers, with progress", async () => {
   const onProgress = vi.fn();
   await graph.refresh({ onProgress });
   expect(onProgress.mock.calls.length).toBeGreaterThan(1);
-  expect(onProgress).toHaveBeenLastCalledWith(103, 103);
+  expect(onProgress).toHaveBeenCalledWith(103, 103, "Indexing");
+  expect(onProgress).toHaveBeenLastCalledWith(103, 103, "Linking");
   expect(calls(graph)).toHaveLength(102);
   expect(graph.termBlocks()).toHaveLength(103);
 });

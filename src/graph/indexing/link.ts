@@ -11,6 +11,14 @@ import { memoize } from "../resolve/memo.js";
 import type { StoredFile } from "./scan.js";
 import { HTTP_CODE, HTTP_RESOLUTION, IDS_PER_FILE, idRange, STORED_KINDS } from "./schema.js";
 
+/** Who follows a refresh, and may stop it. */
+export interface Watching {
+  /** Counts the files that have to be read, if any, and in a long refresh then those whose edges are worked out. */
+  onProgress?(done: number, total: number, stage: "Indexing" | "Linking"): void;
+  /** An aborted refresh leaves the index as it was. A long one keeps the files that it has read, for the next. */
+  signal?: AbortSignal;
+}
+
 const FILES_PER_BATCH = 100;
 const FILES_PER_SCAN = 1000;
 
@@ -52,7 +60,7 @@ export async function link(
   tree: Tree,
   files: ReadonlyMap<string, StoredFile>,
   paths: string[],
-  signal: AbortSignal | undefined,
+  { onProgress, signal }: Watching,
 ): Promise<void> {
   const catalog = new Catalog(sourceOf(db, tree, files));
   for (let start = 0; start < paths.length; start += FILES_PER_BATCH) {
@@ -69,6 +77,7 @@ export async function link(
       saveResolution(db, file, edges.length, lookups);
     }
     db.insert("edges", edgeRows);
+    onProgress?.(Math.min(start + FILES_PER_BATCH, paths.length), paths.length, "Linking");
     await breathe();
     signal?.throwIfAborted();
   }

@@ -3,17 +3,14 @@ import type { Skipped } from "../../workspace/listing.js";
 import type { Tree } from "../../workspace/tree.js";
 import { lookAtAll, type TreeWatcher } from "../../workspace/watch.js";
 import type { IndexFile } from "./index-file.js";
+import type { Watching } from "./link.js";
 import { scan, storedFiles } from "./scan.js";
 
-export interface RefreshOptions {
-  /** Counts the files that have to be read. It is not called when there are none. */
-  onProgress?(done: number, total: number): void;
+export interface RefreshOptions extends Watching {
   /** Another refresh has the index, or there is so much to do that edges will be stored after symbols and words. */
   onLong?(): void;
   /** Those symbols and words are in. */
   onWords?(): void;
-  /** An aborted refresh leaves the index as it was. A long one keeps the files that it has read, for the next. */
-  signal?: AbortSignal;
   /** Knows which files need a look. */
   watcher?: TreeWatcher;
 }
@@ -51,7 +48,7 @@ export async function refreshIndex(index: IndexFile, tree: Tree, options: Refres
     const parsed = isChanged ? await (await updating()).storeFiles(db, tree, files, changes, options) : 0;
     if (!isLong) signal?.throwIfAborted();
     const resolved =
-      isLong || countUnresolved(db) === 0 ? 0 : await (await updating()).resolve(db, tree, files, changes, signal);
+      isLong || countUnresolved(db) === 0 ? 0 : await (await updating()).resolve(db, tree, files, changes, { signal });
 
     const skipped = [...look.skipped];
     for (const { path, skipped: reason } of files.values()) if (reason !== null) skipped.push({ path, reason });
@@ -63,7 +60,7 @@ export async function refreshIndex(index: IndexFile, tree: Tree, options: Refres
   signal?.throwIfAborted();
   options.onWords?.();
   return index.write(async (db) => {
-    const resolved = await (await updating()).resolve(db, tree, storedFiles(db), changes, signal);
+    const resolved = await (await updating()).resolve(db, tree, storedFiles(db), changes, options);
     return { ...summary, ...totals(db), resolved };
   }, options);
 }

@@ -2,7 +2,7 @@ import type { Database } from "../../store/database.js";
 import type { Tree } from "../../workspace/tree.js";
 import { loadInBatches } from "./batches.js";
 import { optimizedIfMuch, withThriftyEngine } from "./engine.js";
-import { affectsHttpLinks, filesAffectedBy, link, sourceOf, unlink } from "./link.js";
+import { affectsHttpLinks, filesAffectedBy, link, sourceOf, unlink, type Watching } from "./link.js";
 import type { Changes, StoredFile } from "./scan.js";
 import { HTTP_RESOLUTION } from "./schema.js";
 import { Writer } from "./writer.js";
@@ -16,7 +16,7 @@ export function storeFiles(
   tree: Tree,
   files: Map<string, StoredFile>,
   { suspects, removed, bytes }: Changes,
-  { onProgress, signal }: { onProgress?(done: number, total: number): void; signal?: AbortSignal },
+  { onProgress, signal }: Watching,
 ): Promise<number> {
   return withThriftyEngine(async () => {
     const writer = new Writer(db, files);
@@ -28,7 +28,7 @@ export function storeFiles(
         writer.save(batch);
         done += batch.length;
         parsed += batch.filter(({ outcome }) => outcome === "parsed").length;
-        onProgress?.(done, suspects.length);
+        onProgress?.(done, suspects.length, "Indexing");
         if (signal?.aborted) break;
       }
     });
@@ -47,12 +47,12 @@ export function resolve(
   tree: Tree,
   files: ReadonlyMap<string, StoredFile>,
   { bytes }: Changes,
-  signal: AbortSignal | undefined,
+  watching: Watching,
 ): Promise<number> {
   return withThriftyEngine(async () => {
     const rows = db.all<{ path: string }>("SELECT path FROM unresolved JOIN files ON id = file ORDER BY file");
     const paths = rows.map(({ path }) => path);
-    if (paths.length > 0) await optimizedIfMuch(paths.length, bytes, () => link(db, tree, files, paths, signal));
+    if (paths.length > 0) await optimizedIfMuch(paths.length, bytes, () => link(db, tree, files, paths, watching));
     if (db.get("SELECT 1 FROM unresolved WHERE file = ?", HTTP_RESOLUTION)) {
       const { linkHttp } = await import("./link-http.js");
       await linkHttp(db, sourceOf(db, tree, files));
