@@ -33,9 +33,15 @@ export async function shell(
   const { memory, runId, signal } = session;
   const objection = await objectionToCommand(session, command);
   if (objection) throw new KeyholeError("refused", objection);
+  const onOutput = (tail: string) => session.emit({ type: "output", tail });
   const { result, change } = await session.lock.watch(runId, async () => {
     for (;;) {
-      const ran = await runShell(memory.tree, command, { ...options, logFile: session.logFile("run"), signal });
+      const ran = await runShell(memory.tree, command, {
+        ...options,
+        logFile: session.logFile("run"),
+        signal,
+        onOutput,
+      });
       const denial = explainDenial(command, ran);
       if (!denial || !(await opensSandbox(session, denial))) return { ...ran, denial: denial?.reason };
     }

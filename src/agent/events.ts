@@ -39,6 +39,7 @@ export type RunEvent =
     >)
   | { type: "text"; text: string }
   | { type: "reasoning"; text: string }
+  | { type: "output"; tail: string }
   | ({ type: "reply"; subAgent?: string } & Reply)
   | { type: "action"; verb: string; argument: string; output: string; refused: boolean; locations: Frame[] }
   | { type: "plan"; items: { text: string; done: boolean; current: boolean }[] }
@@ -51,6 +52,7 @@ export type RunEvent =
 export const PASSING_EVENTS = new Set<RunEvent["type"]>([
   "text",
   "reasoning",
+  "output",
   "progress",
   "waiting",
   "testing",

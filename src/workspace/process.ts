@@ -17,6 +17,8 @@ export interface CommandOptions {
   /** Laid over Keyhole's own environment. `undefined` removes a variable. */
   env?: NodeJS.ProcessEnv;
   signal?: AbortSignal;
+  /** Gets the end of the output so far, with secrets masked, a few times a second while it grows. */
+  onOutput?(tail: string): void;
   /**
    * A model made the command up. The sandbox hides the tree's secret files from it, and what it leaves running lasts
    * until the sandbox ends.
@@ -39,6 +41,7 @@ export interface CommandResult {
 const GRACE_MS = 500;
 /** The same, for a command that has ended and left a server holding its output open. */
 const LAST_OUTPUT_MS = 250;
+const TAIL = { characters: 2000, everyMs: 200 };
 /** A longer delay overflows a timer, which then fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -56,15 +59,25 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   signal?.throwIfAborted();
   const started = performance.now();
   const log = new OutputLog(options.logFile, redact(command));
+  let [tail, told] = ["", ""];
+  const ticker = setInterval(() => {
+    if (tail !== told) options.onOutput?.(tail);
+    told = tail;
+  }, TAIL.everyMs);
   try {
     const { launcher, env } = await confine(command, options);
     const child = await startShell(launcher, command, { ...options, env });
-    const flushes = [child.stdout, child.stderr].map((stream) => copyRedacted(stream, log));
+    const write = (text: string) => {
+      log.write(Buffer.from(text));
+      tail = (tail + text).slice(-TAIL.characters);
+    };
+    const flushes = [child.stdout, child.stderr].map((stream) => copyRedacted(stream, write));
     const { exitCode, timedOut } = await supervise(child, options);
     for (const flush of flushes) flush();
     signal?.throwIfAborted();
     return { exitCode, timedOut, output: log.text(), seconds: (performance.now() - started) / 1000 };
   } finally {
+    clearInterval(ticker);
     log.close();
   }
 }
@@ -99,8 +112,8 @@ export function quoteForCmd(text: string): string {
 }
 
 /** Returns what flushes the output that is still held back. */
-function copyRedacted(stream: Readable | null, log: OutputLog): () => void {
-  const writer = redactingWriter((text) => log.write(Buffer.from(text)));
+function copyRedacted(stream: Readable | null, write: (text: string) => void): () => void {
+  const writer = redactingWriter(write);
   stream?.on("data", writer.write);
   return writer.end;
 }

@@ -4,7 +4,7 @@ import { type CommandOptions, type CommandResult, runCommand } from "./process.j
 import { temporaryFolder } from "./sandbox.js";
 import { STATE_FOLDER, type Tree } from "./tree.js";
 
-export interface ShellOptions extends Pick<CommandOptions, "timeoutSeconds" | "logFile" | "signal"> {
+export interface ShellOptions extends Pick<CommandOptions, "timeoutSeconds" | "logFile" | "signal" | "onOutput"> {
   /** Return after a moment with the output so far, and leave the command running. */
   isBackground?: boolean | undefined;
 }

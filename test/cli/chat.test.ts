@@ -252,6 +252,34 @@ test("!command runs as the user's own, and its output goes with the next message
   await session.shows("You saw the answer");
 });
 
+test("a command's lines show while it runs, be it the user's or the model's", async () => {
+  const command = "seq 101 120; sleep 60";
+  const session = inChat(makeShop(), [...native([calling(["bash", { command }])]), "--yes"]);
+  for (const message of [`!${command}`, "Count for me"]) {
+    await session.say(message);
+    await session.shows(/\n\n +116\n[\s\d]+120\n.*seq 101.*Esc interrupts/);
+    session.type(esc);
+  }
+  await session.shows("Say what to do differently");
+});
+
+test("a resize neither repeats nor loses what has scrolled away", async () => {
+  const session = inChat(makeShop(), model([]));
+  await session.say("!seq 1001 1200");
+  await session.shows("1200");
+  for (const [columns, rows] of [
+    [80, 40],
+    [110, 45],
+  ]) {
+    await session.ready();
+    session.resize(columns, rows);
+    await session.shows(new RegExp(`\n─{${columns}}\n›\n─{${columns}}\n.*$`));
+  }
+  const numbers = session.screen().match(/^1\d{3}$/gm);
+  expect(new Set(numbers).size).toBe(200);
+  expect(numbers.length).toBeLessThan(240);
+});
+
 test("Shift-Tab switches to accepting edits, and to reading only", async () => {
   const tree = makeShop({ ".gitignore": "data\n", "data/books.csv": "mine" });
   const harm = calling(NATIVE_FIX, ["bash", { command: "rm -r data" }]);

@@ -57,6 +57,10 @@ export function inTerminal(tree, args: string[], { env = {}, cols = 100, cwd = t
     view: () => screen().split("\n").slice(terminal.buffer.active.baseY).join("\n"),
     raw: () => raw,
     type: (keys: string) => child.write(keys),
+    resize(columns: number, rows: number) {
+      terminal.resize(columns, rows);
+      child.resize(columns, rows);
+    },
     /** Waits for a question that is still open, and presses these keys. */
     async answer(question: string, ...keys: string[]) {
       await shows(new RegExp(`◆ +[^\n]*${question}`));

@@ -18,6 +18,8 @@ export interface Choice {
 /** Where a chat is shown: on a screen that it draws, or as lines of output. */
 export interface Front {
   print(text: string): void;
+  /** Shows what a command of the user's prints, until it ends. */
+  watch?(command: string): (tail: string) => void;
   /** How a run reaches the user. */
   host(call: Call<ChatFlags>): RunOptions;
   showEnding(report: RunReport): Promise<void> | void;

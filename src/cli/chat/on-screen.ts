@@ -116,6 +116,10 @@ function frontOf(
   };
   return {
     print: (text) => transcript.add(text),
+    watch(command) {
+      screen.status.begin(plain(command));
+      return (tail) => screen.status.showOutput(tail);
+    },
     host(call) {
       const showWait = showWaits(screen.status);
       const onEvent = (event: RunEvent) => {

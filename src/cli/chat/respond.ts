@@ -71,6 +71,7 @@ async function runOwnCommand(chat: Chat, front: Front, command: string, signal: 
     env: { CI: process.env.CI, PAGER: "cat", GIT_PAGER: "cat", GIT_EDITOR: "false", GIT_TERMINAL_PROMPT: "0" },
     shell: process.env.SHELL && process.platform !== "win32" ? [process.env.SHELL, "-c", command] : undefined,
     signal,
+    onOutput: front.watch?.(command),
   });
   const ending = timedOut ? "[Timed out]" : exitCode !== 0 && `[Exit code ${exitCode ?? "unknown"}]`;
   const text = [plain(output).trimEnd(), ending].filter(Boolean).join("\n") || "[No output]";

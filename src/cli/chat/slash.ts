@@ -113,7 +113,10 @@ async function resume({ chat, front, tree, warn }: InChat, given: string): Promi
   }));
   if (stored.length === 0) return { text: "This tree has no conversations yet." };
   if (!given && !front.pick) return { text: plain(choices.map(({ value, label }) => `${value}  ${label}`).join("\n")) };
-  const id = given || (await front.pick?.("Which conversation?", choices));
+  const currentLast = choices.toSorted(
+    (a, b) => +(a.value === chat.conversation.id) - +(b.value === chat.conversation.id),
+  );
+  const id = given || (await front.pick?.("Which conversation?", currentLast));
   if (!id) return { text: "" };
   if (!stored.some((one) => one.id === id)) throw new KeyholeError("input", `There is no conversation ${id}.`);
   await switchConversation(chat, id);

@@ -26,6 +26,8 @@ export function showWaits(status: Status): (event: RunEvent) => void {
       case "reasoning":
         enter("Thinking");
         return status.think(plain(event.text));
+      case "output":
+        return status.showOutput(event.tail);
       case "text":
         return enter("Writing");
       case "writing":

@@ -265,7 +265,7 @@ export class Screen {
     body.focused = hasFocus;
     const lines = body.render(width);
     if (hasFocus) return [...wrapped(`${out.cyan("◆")} ${out.bold(title)}`, width), ...lines];
-    const hint = this.editor.message === "" ? "" : " (↓ to answer)";
+    const hint = this.editor.message === "" ? " (pause to answer)" : " (↓ to answer)";
     return [...wrapped(out.dim(`· ${title}${hint}`), width), ...lines.map((line) => out.dim(plain(line)))];
   }
 }

@@ -12,10 +12,12 @@ export class HistoryKeepingTerminal extends ProcessTerminal {
  * written would need at each row. So such lines stay as they were first drawn.
  */
 export class Scrollback {
+  /** As they were drawn. */
   private gone: string[] = [];
-  /** How many of the transcript's lines `gone` stands for. */
-  private passed = 0;
   private last: string[] = [];
+
+  /** The first `passed` lines are in the terminal's history already, and are not drawn again. */
+  constructor(private passed = 0) {}
 
   /** The transcript as it can be drawn, with `below` lines under it in a terminal of so many `rows`. */
   settle(lines: string[], below: number, rows: number): string[] {

@@ -1,19 +1,21 @@
-import { out } from "../../terminal.js";
+import { out, plain } from "../../terminal.js";
 import { wrapped } from "./transcript.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const TICK_MS = 150;
 const THOUGHT = { lines: 3, characters: 1000 };
+const OUTPUT_LINES = 5;
 
-/** The line that says what the user is waiting for, under the model's latest thoughts. */
+/** The line that says what the user is waiting for, under the model's latest thoughts or a command's latest lines. */
 export class Status {
   private text = "";
   private thought = "";
+  private output = "";
   private since = 0;
 
   /** A new wait, whose clock starts now. */
   begin(text: string): void {
-    [this.text, this.thought, this.since] = [text, "", performance.now()];
+    [this.text, this.thought, this.output, this.since] = [text, "", "", performance.now()];
   }
 
   /** More news of the same wait. */
@@ -25,14 +27,20 @@ export class Status {
     this.thought = (this.thought + more).slice(-THOUGHT.characters);
   }
 
+  showOutput(tail: string): void {
+    this.output = tail;
+  }
+
   render(width: number): string[] {
     const now = performance.now();
     const latest = this.thought.replace(/\s+/g, " ").trim();
     const thought = latest ? wrapped(latest, width - 2).slice(-THOUGHT.lines) : [];
+    const printed = plain(this.output).replaceAll("\t", "    ").split("\n").filter(Boolean).slice(-OUTPUT_LINES);
     const mark = out.cyan(SPINNER[Math.floor(now / TICK_MS) % SPINNER.length]);
     const clock = out.dim(`(${Math.floor((now - this.since) / 1000)} s; Esc interrupts)`);
     return [
       ...thought.map((line) => `  ${out.dim(out.italic(line))}`),
+      ...printed.map((line) => `  ${out.dim(line)}`),
       `${mark} ${this.text.replace(/\s+/g, " ")} ${clock}`,
     ];
   }

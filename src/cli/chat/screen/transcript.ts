@@ -30,7 +30,8 @@ export const fitted = (line: string, width: number) =>
 /** All that has been said and done in the chat. Only Markdown and messages are made plain here. */
 export class Transcript {
   private blocks: Block[] = [];
-  private width = 0;
+  /** Of the terminal when it was last drawn in. Undefined to draw everything again. */
+  private size?: { width: number; rows: number };
   private scrollback = new Scrollback();
   private isExpanded = false;
 
@@ -92,31 +93,36 @@ export class Transcript {
 
   clear(): void {
     this.blocks = [];
-    this.width = 0;
+    this.size = undefined;
     this.onChange();
   }
 
   toggleExpanded(): void {
     this.isExpanded = !this.isExpanded;
-    this.width = 0;
+    this.size = undefined;
     this.onChange();
   }
 
   /** With `below` lines under it, in a terminal of so many `rows`. */
   render(width: number, below: number, rows: number): string[] {
-    const isStale = width !== this.width;
-    if (isStale) this.scrollback = new Scrollback();
-    this.width = width;
+    const { size } = this;
+    const isStale = width !== size?.width || rows !== size.rows;
+    this.size = { width, rows };
     const lines = this.blocks.flatMap((block, at) => {
       if (isStale || !block.drawn) block.drawn = block.draw(width).map((line) => fitted(line, width));
       const joins = at === 0 || (block.isStep && this.blocks[at - 1]?.isStep);
       return joins ? block.drawn : ["", ...block.drawn];
     });
+    if (isStale) {
+      // A resize clears the screen. To draw more than it held would repeat the whole chat in the terminal's history.
+      const cleared = size ? Math.ceil(Math.max(rows, size.rows * Math.max(1, size.width / width))) - below : Infinity;
+      this.scrollback = new Scrollback(Math.max(0, lines.length - cleared));
+    }
     return this.scrollback.settle(lines, below, rows);
   }
 
   private push(block: Block): void {
-    if (this.blocks.push(block) > BLOCKS.most) [this.blocks, this.width] = [this.blocks.slice(-BLOCKS.kept), 0];
+    if (this.blocks.push(block) > BLOCKS.most) [this.blocks, this.size] = [this.blocks.slice(-BLOCKS.kept), undefined];
     this.onChange();
   }
 }
