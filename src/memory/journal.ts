@@ -112,7 +112,12 @@ export interface PresentChange extends FileChange {
  * lines. A change that the user has stashed or reverted is not listed. One that could not be taken back is.
  */
 export function presentChanges(memory: Memory, runId: string, since = 0): PresentChange[] {
-  return byFile(requireSound(liveEntries(memory, runId, since))).flatMap((file) => {
+  return presentOf(memory, liveEntries(memory, runId, since));
+}
+
+/** The same, for any entries. */
+export function presentOf(memory: Memory, entries: StoredEntry[]): PresentChange[] {
+  return byFile(requireSound(entries)).flatMap((file) => {
     const now = readNow(memory.tree, file);
     if (!now) return [];
     const { bytes, stuck } = without(file.entries, now.bytes, { force: true });

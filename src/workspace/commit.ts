@@ -87,6 +87,13 @@ export async function commitChanges(tree: Tree, changes: readonly Change[], opti
   }
 }
 
+/** A file as a checkout of the last commit would write it. Undefined if that has no such file. */
+export function committedBytes(tree: Tree, path: string): Buffer | undefined {
+  const [git, name] = [gitIn(tree), `HEAD:./${path}`];
+  const exists = askGit(tree.root, "cat-file", "-e", name) !== undefined;
+  return exists ? git(["cat-file", "--filters", name]) : undefined;
+}
+
 /** The mode and hash of what an index holds for a path, with the change merged into it. */
 function mergedEntry(tree: Tree, git: Git, { path, before, after, isTangled }: Change): string {
   const tangled = refusal(`the change to ${path} cannot be told apart from your uncommitted work`);

@@ -6,8 +6,10 @@ import { formatPatch } from "../../edit/patch.js";
 import { bestAttempt, keptChanges, keptPaths } from "../../memory/journal.js";
 import { type Memory, withMemory } from "../../memory/memory.js";
 import { type RunRecord, runsOfConversation } from "../../memory/runs.js";
+import { uncommittedChanges } from "../../memory/uncommitted.js";
 import { describeReversal, redoRun, undoneRuns, undoRun } from "../../memory/undo.js";
 import { withWriter } from "../../memory/writer.js";
+import { commitChanges, requireCommittable } from "../../workspace/commit.js";
 import type { Tree } from "../../workspace/tree.js";
 
 // The slash commands that the chat and editors share.
@@ -15,6 +17,7 @@ import type { Tree } from "../../workspace/tree.js";
 export interface Place {
   tree: Tree;
   conversationId: string;
+  signal?: AbortSignal;
   warn(text: string): void;
 }
 
@@ -34,6 +37,7 @@ It is read before every task, so keep it under 30 lines. Look at the README, the
 Give the commands that build, test and lint, how to run one test, what the main folders hold, and the conventions that a \
 newcomer would get wrong. State only what you have seen.`;
 
+const HASH_LENGTH = 8;
 const QUOTED_TOKENS = 20;
 const quoted = ({ task }: RunRecord) => `"${oneLine(task, QUOTED_TOKENS)}"`;
 
@@ -64,6 +68,11 @@ const COMMANDS: SlashCommand[] = [
         if (!run) return { text: "There is nothing to put back." };
         return { text: `Redoing ${quoted(run)}\n${describeReversal(tree, redoRun(memory, run.id), "put back")}` };
       }),
+  },
+  {
+    name: "commit",
+    summary: "commit this conversation's changes, and none of yours; add the message",
+    perform: (place, message) => withWriter(place.tree, place.warn, (memory) => commit(memory, place, message)),
   },
   {
     name: "compact",
@@ -100,6 +109,21 @@ export function slashCommands(tree: Tree): SlashCommand[] {
 export function readSlash(line: string): { name: string; argument: string } | undefined {
   const [, name, argument = ""] = /^\/([\w-]+)(?:\s+(.*))?$/s.exec(line.trim()) ?? [];
   return name === undefined ? undefined : { name, argument };
+}
+
+async function commit(memory: Memory, { tree, conversationId, signal }: Place, message: string): Promise<Outcome> {
+  const branch = requireCommittable(tree);
+  const runs = runsOfConversation(memory, conversationId);
+  const changes = uncommittedChanges(
+    memory,
+    runs.map(({ id }) => id),
+  );
+  if (!runs[0] || changes.length === 0) return { text: "This conversation has no change that is not committed." };
+  if (message === "") return { text: "To commit this, enter /commit with a message.", patch: formatPatch(changes) };
+  const hash = await commitChanges(tree, changes, { message, branch, startedAt: runs[0].startedAt, signal });
+  return {
+    text: `Committed ${hash.slice(0, HASH_LENGTH)} on ${branch}: ${changes.map(({ path }) => path).join(", ")}`,
+  };
 }
 
 function latestChange(memory: Memory, conversationId: string): Outcome {
