@@ -19,7 +19,7 @@ export function describeProof({ by, tests, ran, passed, altered, unexecuted, lef
     ...missing.map((text) => text.split("\n", 1)[0]),
     listed("Tests that changed", altered),
     listed("Lines that no test ran", unexecuted),
-    listed("Left out by --test", leftOut),
+    listed("Your test command leaves out", leftOut),
   ];
   return [shown, lacking].map((parts) => parts.filter(Boolean).join(" ")).filter(Boolean);
 }

@@ -1,4 +1,5 @@
 import { testFilesReaching } from "../graph/walk.js";
+import { describeUnusable } from "../verify/checks.js";
 import { failuresLeft } from "../verify/compare.js";
 import { executes, isTestOf, traceableLines } from "../verify/coverage.js";
 import { affectedPackages, otherSuites } from "../verify/dependents.js";
@@ -53,7 +54,7 @@ export async function judgeChange(
 
   const checks = await bench.checks([...paths, ...packages.map((folder) => `${folder}/.`)], { haveTestsRun: !!tested });
   proof.ran.push(...checks.passed);
-  proof.missing.push(...checks.unusable.map((command) => `\`${command}\` fails, with or without the change.`));
+  proof.missing.push(...describeUnusable(checks.unusable));
   if (checks.news) return fault("check", [checks.news]);
   const { isRename, uses } = await readRenames(graph, task(), files, checks.passed);
   if (uses.length > 0) return fault("leftovers", uses);

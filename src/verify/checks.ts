@@ -1,8 +1,10 @@
 import { dirname } from "node:path/posix";
+import { someOf } from "../lists.js";
 import { listFiles } from "../workspace/listing.js";
 import { type CommandOptions, runCommand } from "../workspace/process.js";
 import type { Tree } from "../workspace/tree.js";
 import { pythonCommand } from "./interpreter.js";
+import { NOT_INSTALLED } from "./judge.js";
 import { plain } from "./message.js";
 import { readPackage, toolCommand } from "./package.js";
 import { findAbove, foldersAround, type Project, projectAt } from "./project.js";
@@ -23,6 +25,7 @@ export interface CheckReport {
   command: string;
   /** Its output, a line each. Empty if it passed. */
   complaints: string[];
+  isNotInstalled?: boolean;
 }
 
 const BUILDS: [manifest: RegExp, command: (project: Project) => string][] = [
@@ -32,6 +35,7 @@ const BUILDS: [manifest: RegExp, command: (project: Project) => string][] = [
   [/^[^/]+\.(sln|csproj)$/, () => "dotnet build --nologo --verbosity quiet"],
 ];
 const PYTHON_TOOLS = { mypy: "mypy .", pyright: "pyright", ruff: "ruff check --no-fix --no-cache" };
+const COMMAND_NOT_FOUND = 127;
 const MOST_COMPLAINTS = 2000;
 /** `a.py:3`, `a.ts(3,1)`, or ESLint's `3:1` under a file's name. */
 const PLACE = /\.\w+(:|\(|:\[)\d|^\s+\d+:\d+\s/;
@@ -96,7 +100,18 @@ export async function runCheck(command: string, options: CommandOptions): Promis
   if (exitCode === 0) return { command, complaints: [] };
   const text = plain(output).replaceAll(`${options.cwd}/`, "").replaceAll(options.cwd, ".");
   const lines = text.split("\n").filter((line) => line.trim() !== "");
-  return { command, complaints: [...lines.slice(0, MOST_COMPLAINTS), "The command failed."] };
+  const isNotInstalled = exitCode === COMMAND_NOT_FOUND || NOT_INSTALLED.test(text);
+  return { command, complaints: [...lines.slice(0, MOST_COMPLAINTS), "The command failed."], isNotInstalled };
+}
+
+/** What to say of checks that work neither with a change nor without it. */
+export function describeUnusable(reports: CheckReport[]): string[] {
+  const quoted = ({ command }: CheckReport) => `\`${command}\``;
+  const absent = reports.filter(({ isNotInstalled }) => isNotInstalled);
+  return [
+    ...(absent.length > 0 ? [`Not installed, so not run: ${someOf(absent.map(quoted))}.`] : []),
+    ...reports.flatMap((one) => (one.isNotInstalled ? [] : `${quoted(one)} fails, with or without the change.`)),
+  ];
 }
 
 /** Whether a check that failed got as far as naming a place in the code. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Graph } from "../graph/graph.js";
-import type { Span } from "../graph/symbol.js";
-import { isWord, tokensOf } from "../graph/tokens.js";
+import type { CodeSymbol, Span } from "../graph/symbol.js";
+import { isWord, type Token, tokensOf } from "../graph/tokens.js";
 import { fileOf } from "./names.js";
 import type { Trace } from "./report.js";
 
@@ -18,15 +18,32 @@ export function traceableLines(
   graph: Graph,
   { path, text, added }: { path: string; text: string; added: number[] },
 ): Span[] {
-  const words = tokensOf(path, text).filter(
-    (token) => isWord(token.text) && !/^(else|try|finally|default)$/.test(token.text),
-  );
+  const tokens = tokensOf(path, text);
+  const words = tokens.filter((token) => isWord(token.text) && !/^(else|try|finally|default)$/.test(token.text));
   const lines = new Set(words.map(({ line }) => line));
+  const firstTokens = new Map(tokens.map(({ line }, at) => [line, at] as const).reverse());
+  const headerEnds = new Map<number, number>();
   return added.flatMap((line) => {
     const symbol = lines.has(line) ? graph.symbolAt(path, line) : undefined;
-    const isInBody = (symbol?.kind === "function" || symbol?.kind === "method") && line > symbol.startLine;
-    return isInBody ? { path, startLine: line, endLine: line } : [];
+    if (symbol?.kind !== "function" && symbol?.kind !== "method") return [];
+    const header = headerEnds.get(symbol.id) ?? headerEnd(tokens, firstTokens.get(symbol.startLine) ?? 0, symbol);
+    headerEnds.set(symbol.id, header);
+    return line > header ? { path, startLine: line, endLine: line } : [];
   });
+}
+
+/** The last line of a function's decorators, name and parameters, which run when its file is loaded. */
+function headerEnd(tokens: readonly Token[], first: number, { name, startLine, endLine }: CodeSymbol): number {
+  const shortName = name.split(".").at(-1);
+  let [depth, hasName] = [0, false];
+  for (let at = first; (tokens[at]?.line ?? Infinity) <= endLine; at++) {
+    const { text, line } = tokens[at] as Token;
+    if (text === "(") depth++;
+    else if (text === ")") depth--;
+    hasName ||= depth === 0 && text === shortName && !/^[@.]/.test(tokens[at - 1]?.text ?? "");
+    if (hasName && depth === 0 && tokens[at + 1]?.line !== line) return line;
+  }
+  return startLine;
 }
 
 /** Whether any of the traces ran this code. The first line of a longer declaration runs when its file is loaded. */

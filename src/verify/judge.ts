@@ -24,7 +24,7 @@ export const RAN_NO_TEST = "ran no test";
 const MOST_DESCRIBED = 4_000_000;
 const LEAST_DESCRIBED = 1000;
 
-const NOT_INSTALLED =
+export const NOT_INSTALLED =
   /^\S*python[\d.]*: No module named \w+$|^npm (error|ERR!) (Missing script|npx canceled|could not determine executable|code ENOENT)|^\S*python[\d.]*: can't open file|^'[^'\n]+' is not recognized as an internal or external command|^The system cannot find the path specified|^make: \*\*\* No (rule to make target|targets)/m;
 const NO_TESTS =
   /^(=+ )?no tests ran in|^Ran 0 tests|^[#ℹ] tests 0$|^No tests? (files )?found|^1\.\.0\b|\[no test(s to run| files)\]$|^ *0 passing|<testsuites? [^<>\n]{0,200}\btests="0"|^test result: ok\. 0 passed|^\[INFO\] No tests to run|^No test (is available|matches)|^OK \(skipped=\d+\)$|^(=+ )?\d+ (skipped|deselected)\b.* in [\d.]+s/m;

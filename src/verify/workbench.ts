@@ -168,12 +168,13 @@ export function openWorkbench(tree: Tree, options: WorkbenchOptions) {
      * `onTrial` has files as they were before an edit that is not yet part of the change.
      */
     async checks(paths: string[], { haveTestsRun = false, onTrial = [] as Version } = {}) {
-      const [passed, unusable]: [string[], string[]] = [[], []];
+      const [passed, unusable]: [string[], CheckReport[]] = [[], []];
       for (const one of findChecks(tree, paths).filter(({ isPartOfTests }) => !(isPartOfTests && haveTestsRun))) {
         const complaints = (await check(one, onTrial))?.slice(0, MOST_COMPLAINTS);
         if (complaints?.length)
           return { passed, unusable, news: `\`${one.command}\` now fails:\n${complaints.join("\n")}` };
-        (complaints ? passed : unusable).push(one.command);
+        if (complaints) passed.push(one.command);
+        else unusable.push(earlierChecks.get(one.command) as CheckReport);
       }
       return { passed, unusable };
     },

@@ -501,6 +501,16 @@ describe("no proof, no claim", () => {
     expect([status, objection]).toEqual(["unverified", undefined]);
   });
 
+  test("a check that is not installed is told from one that fails anyway", async () => {
+    const scripts = { test: "node --test", build: "exit 1", lint: "no-such-linter" };
+    const files = project({ "package.json": JSON.stringify({ type: "module", scripts }) });
+    const { proof } = await judged(files, PASS, { "src/slug.js": FIX });
+    expect(proof.missing).toEqual([
+      "Not installed, so not run: `npm run lint`.",
+      "`npm run build` fails, with or without the change.",
+    ]);
+  });
+
   test("a command that cannot start is shown as that", async () => {
     const files = sound({ "package.json": JSON.stringify({ scripts: { test: "no-such-runner" } }) });
     const { status, objection, proof } = await judged(files, "Tidy up", {
