@@ -43,7 +43,7 @@ export async function shell(
         onOutput,
       });
       const denial = explainDenial(command, ran);
-      if (!denial || !(await opensSandbox(session, denial))) return { ...ran, denial: denial?.reason };
+      if (!denial || !(await opensSandbox(session, denial, command))) return { ...ran, denial: denial?.reason };
     }
   });
   if (!change) return { ...result, changes: [] };
@@ -61,11 +61,12 @@ export async function shell(
 /** Tells the user why the sandbox stopped something, and opens it if they say so. */
 export async function opensSandbox(
   { memory, host, sandbox, emit }: Session,
-  { reason, grant }: Denial,
+  { reason, grant, request = reason }: Denial,
+  command?: string,
 ): Promise<boolean> {
   if (!grant) return false;
   if (!host.approveAccess) emit({ type: "notice", text: reason });
-  const approval = await host.approveAccess?.(reason);
+  const approval = await host.approveAccess?.(command ? `\`${command}\` failed. ${request}` : request);
   if (approval !== true && approval !== "always") return false;
   if (approval === "always") alwaysAllow(memory.tree.root, grant);
   sandbox.open(grant);

@@ -28,7 +28,7 @@ export function questionsFor(asker: Asker): Partial<RunOptions> {
       asker.showPatch(patch);
       return approve("Make this edit?", "Always, in this tree", true);
     },
-    approveAccess: (reason) => approve(`${reason} Open that?`, "Always, in this tree"),
+    approveAccess: (reason) => approve(`${reason} Allow that?`, "Always, in this tree"),
     askUser: (question) => asker.text(visible(question)),
     async approveSettings(settings) {
       await asker.note("These settings of the tree can run commands or reach a server", visible(settings));

@@ -124,6 +124,8 @@ export async function confine(
   const temporary = temporaryFolder();
   const confined = {
     ...Object.fromEntries(secretVariables(sandbox.grant).map((name) => [name, undefined])),
+    // With no network, npm would retry for over a minute before it said so.
+    ...(!sandbox.grant.network && { npm_config_fetch_retries: "0" }),
     ...env,
     TMPDIR: mechanism.hasMounts ? "/tmp" : temporary,
     PERL_BADLANG: "0",

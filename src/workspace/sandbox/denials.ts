@@ -19,6 +19,8 @@ export interface Denial {
   reason: string;
   /** What would let the command through. Some things cannot be opened. */
   grant?: Grant;
+  /** The reason, for a user who is asked for the grant. */
+  request?: string;
 }
 
 interface Failure {
@@ -49,7 +51,7 @@ const INSTEAD_OF_GIT: [verbs: RegExp, advice: string][] = [
     "To take a file back, run `git show HEAD:PATH > PATH`, which also drops the user's own uncommitted edits to it.",
   ],
   [/^(rm|mv)/, "Use plain `rm` or `mv`."],
-  [/commit|add/, "Leave your changes in the files: the user commits them."],
+  [/commit|add/, "Leave your changes in the files: the user commits them, in a chat with `/commit MESSAGE`."],
 ];
 /** Enough to hold the first error and the summary. */
 const MOST_CHARACTERS = 100_000;
@@ -74,7 +76,9 @@ export function explainDenial(command: string, result: Pick<CommandResult, "exit
 }
 
 function opening(what: string, grant: Grant): Denial {
-  return { reason: `${what} The user can allow it in keyhole.json: "sandboxAllow": ${JSON.stringify(grant)}`, grant };
+  const reason = `${what} The user can allow it in keyhole.json: "sandboxAllow": ${JSON.stringify(grant)}`;
+  const reach = grant.network ? "the network" : Object.values(grant).flat().join(", ");
+  return { reason, grant, request: `${what} Commands would get access to ${reach}.` };
 }
 
 function gitWrite({ command, output }: Failure): Denial | undefined {
