@@ -95,5 +95,7 @@ export function describeWorkingSet({
     const reasons = new Map(some.toReversed().map((passage) => [passageLabel(passage), REASONS[passage.by]]));
     return reasons.size > 0 ? [title, ...[...reasons].reverse().map(([label, why]) => `  ${label} (${why})`)] : [];
   };
-  return [...listed("In view:", passages), ...listed("Dropped, as older or less used:", dropped)];
+  const inView = new Set(passages.map(passageLabel));
+  const gone = dropped.filter((passage) => !inView.has(passageLabel(passage)));
+  return [...listed("In view:", passages), ...listed("Dropped, as older or less used:", gone)];
 }

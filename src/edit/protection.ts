@@ -9,7 +9,7 @@ export function testPartChanged(path: string, before: string | undefined, after:
   const name = posix.basename(path);
   if (RUNNER_FILE.test(name)) return "the test runner's settings";
   if (before !== undefined && SNAPSHOT.test(path)) return "a test's expected output";
-  if (before !== undefined && isTestPath(path)) return "an existing test";
+  if (before !== undefined && isTestPath(path)) return "an existing test file";
 
   // A rewrite may drop a docstring. Whether its examples were tests is for the gate to find out.
   if (/\.(py|md|rst|txt)$/.test(name)) return undefined;

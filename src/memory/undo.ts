@@ -63,12 +63,19 @@ function reverse(
 }
 
 /** What an undo or a redo did, a file a line. `verb` is "take back" or "put back". */
-export function describeReversal({ root }: Tree, { runId, restored, left, damaged }: Reversal, verb: string): string {
+export function describeReversal(
+  { root }: Tree,
+  { runId, restored, left, damaged }: Reversal,
+  verb: "take back" | "put back",
+): string {
   const why = (path: string) =>
-    damaged.includes(path) ? "the journal's copy of it is damaged" : `it has changed where run ${runId} changed it`;
+    damaged.includes(path)
+      ? "the journal's copy of it is damaged"
+      : "its lines have changed since, so that has to be done by hand";
+  const done = verb === "put back" ? verb : "restored";
   const lines = [
-    ...restored.map((path) => `${existsSync(join(root, path)) ? "restored" : "removed"} ${path}`),
-    ...left.map((path) => `left ${path}: ${why(path)}`),
+    ...restored.map((path) => `${existsSync(join(root, path)) ? done : "removed"} ${path}`),
+    ...left.map((path) => `left ${path} as it is: ${why(path)}`),
   ];
   return lines.join("\n") || `Run ${runId} has nothing to ${verb}.`;
 }

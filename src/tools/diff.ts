@@ -11,6 +11,8 @@ export const diff = defineTool({
   verbs: { diff: { usage: "diff", takes: TAKES.nothing, read: () => ({}) } },
   action: () => ["diff"],
   run: (_, { memory, runId }) => ({
-    text: formatPatch(presentChanges(memory, runId)).replace(/^(diff --git|---) .*\n/gm, "") || "Nothing has changed.",
+    text:
+      formatPatch(presentChanges(memory, runId)).replace(/^(diff --git|---) .*\n/gm, "") ||
+      "You have changed nothing for this task. `git diff` shows earlier work.",
   }),
 });

@@ -26,12 +26,6 @@ export const test = defineTool({
     const which = report.scope === "suite" ? "All tests" : "The tests near your edits";
     const summary = `${which}: ${report.passCount ?? report.passed.length} pass, and none is broken.${others}`;
     // With no goal, a test that was failing already may well be what the task is about.
-    return {
-      text:
-        goal.length > 0
-          ? summary
-          : `${summary}
-${show(report.failures)}`.trim(),
-    };
+    return { text: goal.length > 0 ? summary : `${summary}\n${show(report.failures)}`.trim() };
   },
 });

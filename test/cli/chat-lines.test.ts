@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { keyhole, start } from "../support/cli.js";
+import { commitAll, git } from "../support/git.js";
 import { startResponder } from "../support/model.js";
 import { startServer } from "../support/server.js";
-import { doubleAs, makeShop, scriptedModel } from "../support/shop.js";
+import { doubleAs, makeShop, PRICES, scriptedModel } from "../support/shop.js";
 import { inChat } from "../support/terminal.js";
 
 const ANSWER = "done It adds two, in src/prices.js::double.";
@@ -145,4 +146,43 @@ test("the model is told of an undo, also once the window has been cleared", asyn
     true,
     true,
   ]);
+});
+
+test("/commit takes all of the conversation's open changes, also on lines that it committed before, and none of the user's", async () => {
+  const tree = commitAll(makeShop());
+  git(tree, "config", "user.name", "A");
+  git(tree, "config", "user.email", "a@example.com");
+  tree.write("src/prices.js", `${PRICES}// mine\n`);
+  const replies = ["amount * 2", "2 * amount", "amount + amount", "2 * amount"].flatMap((expression) => [
+    `edit double\n${doubleAs(expression)}\ndone`,
+    ...(expression === "amount * 2" ? [] : ["done"]),
+  ]);
+  const input = [
+    "Fix double",
+    "Turn it round",
+    "/commit",
+    "/commit Multiply",
+    "/commit Twice",
+    "Add",
+    "/commit Add",
+    "Back",
+    "/commit Back",
+  ];
+  const { stdout } = await start(tree, [...model(replies), "--yes"], { input: input.join("\n") });
+  expect(stdout).toMatch(
+    /enter \/commit with a message[\s\S]*Committed \w+ on \w+: src\/prices.js\n.*no change that is not/,
+  );
+  expect(git(tree, "log", "--format=%s").split("\n")).toEqual(["Back", "Add", "Multiply", "Start"]);
+  const versions = ["HEAD~2", "HEAD~1", "HEAD"].map((commit) => `${git(tree, "show", `${commit}:src/prices.js`)}\n`);
+  expect(versions).toEqual(
+    ["2 * amount", "amount + amount", "2 * amount"].map((code) => PRICES.replace("amount + 2", code)),
+  );
+  expect(git(tree, "diff").match(/^[+-][^+-].*/gm)).toEqual(["+// mine"]);
+});
+
+test("the model is told that a command's output is from before an undo", async () => {
+  const prompts = [];
+  const server = await startResponder((messages) => (prompts.push(messages.at(-1)) === 1 ? FIX : "done Fine."));
+  await start(makeShop(), [...server.flags, "--lead", "model"], { input: "Fix double\n!echo seen\n/undo\nWhat now?" });
+  expect(prompts.at(-1)).toMatch(/echo seen[\s\S]*After that I entered \/undo/);
 });

@@ -215,7 +215,12 @@ test.skipIf(process.platform === "win32")(
   async () => {
     const tree = makeShop({ "edit.sh": 'printf " please" >> "$1"' });
     const flags = model([ANSWER, ANSWER]);
-    await keyhole(tree, ["run", "Explain double", ...flags]);
+    const earlier = inChat(tree, flags);
+    await earlier.say("!echo attached");
+    await earlier.say("Explain double");
+    await earlier.shows("answered");
+    earlier.type(ctrlD);
+    await earlier.exitCode;
 
     const session = inChat(tree, flags, { env: { EDITOR: "sh edit.sh", VISUAL: undefined } });
     await session.ready();

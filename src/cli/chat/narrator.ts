@@ -11,7 +11,7 @@ import { meaningOf } from "../../serve/talk/meaning.js";
 import type { Tree } from "../../workspace/tree.js";
 import { firstLine, testLines } from "../progress.js";
 import { costOf, FROM_THE_CHAT, verdictOf } from "../report.js";
-import { out, plain, showPatch, warn } from "../terminal.js";
+import { counted, out, plain, showPatch, warn } from "../terminal.js";
 import type { Prose, Transcript } from "./screen/transcript.js";
 
 const LAST_LINES = 5;
@@ -122,7 +122,12 @@ export class Narrator {
   private showReply({ reasoning, text, calls, encoding, answer, slip }: EntryOf<"reply">): void {
     const { transcript } = this;
     const thought = plain(reasoning ?? "").trim();
-    if (thought) transcript.addFolded(out.dim(out.italic("Thought")), thought, 0);
+    if (thought)
+      transcript.addFolded(
+        out.dim(out.italic(`Thought for ${counted(thought.split(/\s+/).length, "word")} (Ctrl-O)`)),
+        thought,
+        0,
+      );
     if (calls.length === 0 && !slip) this.showAnswer(answer);
     else if (encoding === "native" && text.trim()) transcript.addProse(text);
     if (slip && slip !== SLIPS.interrupted) transcript.add(out.red(firstLine(slip)));

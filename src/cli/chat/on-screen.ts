@@ -2,8 +2,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { RunEvent } from "../../agent/events.js";
 import { indexInBackground } from "../../graph/background.js";
-import { withAnyMemory } from "../../memory/fresh-graph.js";
-import { listRuns } from "../../memory/runs.js";
 import { readSlash } from "../../serve/talk/commands.js";
 import { MODES } from "../../serve/talk/modes.js";
 import { type Answer, type Call, EXIT } from "../command.js";
@@ -11,16 +9,16 @@ import { runOptions } from "../commands/run.js";
 import { Cancelled } from "../confirm.js";
 import type { Asker } from "../questions.js";
 import { settingsOf } from "../settings.js";
-import { bar, digits, out, plain, warn } from "../terminal.js";
+import { bar, digits, out, plain } from "../terminal.js";
 import { type Chat, type ChatFlags, type Front, openChat } from "./chat.js";
 import { createCompleter } from "./complete.js";
+import { addToHistory, readHistory } from "./history.js";
 import { Narrator } from "./narrator.js";
 import { respond } from "./respond.js";
 import type { Screen } from "./screen/screen.js";
 import { AT_ANY_TIME, commandsOf } from "./slash.js";
 import { showWaits } from "./waits.js";
 
-const HISTORY = { messages: 500, characters: 2000 };
 const GAUGE_WIDTH = 10;
 const MODE_COLOURS = { ask: out.dim, accept: out.green, "read-only": out.cyan };
 
@@ -53,6 +51,7 @@ export async function chatOnScreen(call: Call<ChatFlags>, screen: Screen): Promi
       chat.permissions.mode = modes[(modes.indexOf(mode) + 1) % modes.length] ?? mode;
       showFooter();
     },
+    remember: (line) => addToHistory(tree, line),
     takeAtOnce(line) {
       const name = turn && readSlash(line)?.name;
       if (name === "exit" || name === "quit") screen.leave();
@@ -62,7 +61,7 @@ export async function chatOnScreen(call: Call<ChatFlags>, screen: Screen): Promi
       return true;
     },
   };
-  screen.remember(await earlierMessages(call));
+  screen.remember(readHistory(tree));
   if (call.flags.continue) await narrator.replay(chat.conversation.id);
   if (args[0]) screen.queue.push(args[0]);
   signal.addEventListener("abort", () => screen.leave());
@@ -145,13 +144,4 @@ function footerOf({ call, permissions: { mode }, reports, lastPrompt, isInterrup
     window && out.dim(`${bar(tokens, window, GAUGE_WIDTH)} ${digits(tokens)} / ${digits(window)}`),
     model && out.dim(plain(model)),
   ].filter((part) => typeof part === "string");
-}
-
-/** Oldest first. */
-async function earlierMessages({ tree }: Call): Promise<string[]> {
-  const runs = (await withAnyMemory(tree, warn, listRuns)) ?? [];
-  const tasks = runs.flatMap(({ kind, task }) =>
-    kind === "run" && task.length < HISTORY.characters ? plain(task) : [],
-  );
-  return [...new Set(tasks)].slice(0, HISTORY.messages).reverse();
 }

@@ -15,6 +15,7 @@ import { type Chat, type Front, markPlace } from "./chat.js";
 import { commandsOf } from "./slash.js";
 
 const SMALL_TALK = /^(hi|hello|hey|thanks|thank you|ok|okay|help)\W*$/i;
+const CHANGING = ["undo", "redo", "commit"];
 const OUTPUT = { tokens: 1500, headShare: 0.4 };
 
 /** Acts on what the user entered, and returns its exit code. Whatever goes wrong with it, the chat goes on. */
@@ -31,6 +32,9 @@ export async function respond(chat: Chat, front: Front, line: string, signal: Ab
     if ("message" in outcome) return await send(chat, front, outcome.message, signal);
     // The gauge would go on showing the window as it was.
     if (command?.name === "compact") chat.lastPrompt = undefined;
+    // Those outputs would otherwise pass for the tree as it is.
+    if (chat.outputs.length > 0 && CHANGING.includes(command?.name ?? ""))
+      chat.outputs.push(`After that I entered ${line}.`);
     front.print([outcome.text, outcome.patch && showPatch(outcome.patch)].filter(Boolean).join("\n"));
     return EXIT.done;
   } catch (error) {

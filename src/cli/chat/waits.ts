@@ -37,8 +37,7 @@ export function showWaits(status: Status): (event: RunEvent) => void {
           `${phase}: ${counted(event.tokens, "token")}, ${(event.tokens / event.seconds).toFixed(1)} a second`,
         );
       case "waiting":
-        // The line has its own clock, and knows better what a silent model is doing.
-        return event.isSilence ? undefined : status.update(plain(event.text));
+        return event.isSilence ? status.noteSilence(event.seconds) : status.update(plain(event.text));
       case "progress":
         return status.update(`${plain(event.label)} ${bar(event.done, event.total)}`);
       case "testing":

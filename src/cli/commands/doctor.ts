@@ -94,7 +94,7 @@ async function checkModel({ flags, signal }: DoctorCall, settings: Settings): Pr
   try {
     model = await openModel(settings, { confirm, emit: progressPrinter(), signal });
     requireUsableWindow(model.window, "model");
-    const facts = [model.id, `window ${model.window}`, model.scorer ? "with line repair" : "rewrites only"];
+    const facts = [model.id, `window ${model.window}`, ...(model.scorer ? ["with line repair"] : [])];
     if (!flags.smokeTest) return ok(facts.join(", "));
     const { state, detail } = await tryModel(model, settings.protocol, signal);
     return { state, detail: [...facts, detail].join(", ") };

@@ -47,7 +47,7 @@ export function redo({ tree, args: [id] }: Call): Promise<Answer> {
   return withWriter(tree, warn, (memory) => answerTo(tree, redoRun(memory, id), "put back"));
 }
 
-function answerTo(tree: Tree, reversal: Reversal, verb: string): Answer {
+function answerTo(tree: Tree, reversal: Reversal, verb: "take back" | "put back"): Answer {
   const exit = reversal.left.length > 0 ? EXIT.no : EXIT.done;
   return { json: reversal, text: plain(describeReversal(tree, reversal, verb)), exit };
 }

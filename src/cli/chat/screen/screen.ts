@@ -13,6 +13,7 @@ import { fitted, Transcript, wrapped } from "./transcript.js";
 export interface Handlers {
   interrupt(): void;
   nextMode(): void;
+  remember(line: string): void;
   /** Whether a line has been dealt with, and so need not wait its turn. */
   takeAtOnce(line: string): boolean;
 }
@@ -182,6 +183,7 @@ export class Screen {
   private enter(message: string): void {
     if (message === "") return;
     this.remember([message]);
+    this.handlers?.remember(message);
     if (!this.handlers?.takeAtOnce(message)) this.queue.push(message);
     this.wake();
   }
