@@ -1,6 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { z } from "zod";
-import { codeOf } from "../../errors.js";
 import { redactedJson } from "../../secrets.js";
 import { stateFile, type Tree } from "../../workspace/tree.js";
 
@@ -9,20 +8,20 @@ const MOST = { lines: 500, characters: 2000 };
 
 /** What the user has entered in this tree's chats, as they typed it, oldest first. */
 export function readHistory(tree: Tree): string[] {
+  const file = stateFile(tree, FILE);
   try {
-    return z.array(z.string()).parse(JSON.parse(readFileSync(stateFile(tree, FILE), "utf8")));
+    return z.array(z.string()).parse(JSON.parse(readFileSync(file, "utf8")));
   } catch {
     return [];
   }
 }
 
-/** A full disk costs only this. */
 export function addToHistory(tree: Tree, line: string): void {
   if (line.length > MOST.characters) return;
-  const lines = [...readHistory(tree).filter((old) => old !== line), line];
   try {
+    const lines = [...readHistory(tree).filter((old) => old !== line), line];
     writeFileSync(stateFile(tree, FILE), redactedJson(lines.slice(-MOST.lines)));
-  } catch (error) {
-    if (!codeOf(error)) throw error;
+  } catch {
+    // If the folder cannot be written, the run that follows says so.
   }
 }
