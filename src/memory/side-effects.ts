@@ -4,6 +4,7 @@
 import { existsSync, readFileSync, rmSync, type Stats, statSync, utimes, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { z } from "zod";
+import { someOf } from "../lists.js";
 import { type Author, readWriteLog } from "../workspace/sandbox/write-log.js";
 import { isWatched, withWatch } from "../workspace/sandbox.js";
 import {
@@ -16,6 +17,7 @@ import {
   statFile,
   takeSnapshot,
 } from "../workspace/snapshot.js";
+import { makeSpares, rescueDeleted } from "../workspace/spares.js";
 import { stateFile, type Tree } from "../workspace/tree.js";
 import { adoptChange } from "./journal.js";
 import type { Entry } from "./journal-files.js";
@@ -42,7 +44,10 @@ const MOST_PROTECTED_FILES = 200;
 const pendingFile = (tree: Tree) => stateFile(tree, "snapshot", "pending.json");
 const logFile = (tree: Tree) => stateFile(tree, "snapshot", "writes.log");
 
-const writers = new WeakMap<Memory, { turn: Promise<unknown>; snapshot?: Snapshot; irreplaceable?: string[] }>();
+const writers = new WeakMap<
+  Memory,
+  { turn: Promise<unknown>; snapshot?: Snapshot; irreplaceable?: string[]; hasSpares?: boolean }
+>();
 
 /**
  * Runs commands, and journals what they changed, made or deleted in the tree as one change on trial. If `work` throws,
@@ -65,6 +70,8 @@ export function journalled<Result>(
   const done = writer.turn.then(async () => {
     const snapshot = takeSnapshot(tree, writer.snapshot);
     writer.snapshot = snapshot;
+    if (!isTestRun && !writer.hasSpares) makeSpares(tree, snapshot);
+    writer.hasSpares ||= !isTestRun;
     // Decided once, so that a command may remove a large file that an earlier one made.
     writer.irreplaceable ??= irreplaceableFiles(tree, snapshot);
     const [log, pending] = [logFile(tree), { runId, startedAt: Date.now(), isTestRun }];
@@ -141,14 +148,24 @@ function adopt(memory: Memory, snapshot: Snapshot, pending: Pending, endedAt: nu
     snapshot,
     touched.map(({ path }) => path),
   );
+  const keptAt = (kind: string, path: string) =>
+    stateFile(tree, "runs", pending.runId, `${kind}-${pending.startedAt}`, path);
   const keepCopy = (kind: string, path: string, bytes: Buffer) => {
-    const file = stateFile(tree, "runs", pending.runId, `${kind}-${pending.startedAt}`, path);
+    const file = keptAt(kind, path);
     writeFileSync(file, bytes);
     return file;
   };
 
   const files: Entry[] = [];
   const notices: string[] = [];
+  // Test scripts routinely clear away their own last output, which is not worth keeping.
+  const deleted =
+    log?.isEmpty || pending.isTestRun ? [] : rescueDeleted(tree, isSuspect, (path) => keptAt("deleted", path));
+  if (deleted.length > 0) {
+    notices.push(
+      `A command deleted ignored files, which undo does not restore: ${someOf(deleted)}. They are kept in ${keptAt("deleted", "")}.`,
+    );
+  }
   for (const { path, now, author } of touched) {
     const [old, before, after] = [snapshot.get(path), oldBytes.get(path), now && readCovered(tree, path, now)];
     if (before && after?.equals(before)) continue;

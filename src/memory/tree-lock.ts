@@ -1,4 +1,5 @@
 import { dropSnapshot } from "../workspace/snapshot.js";
+import { dropSpares } from "../workspace/spares.js";
 import { isLocked, lockTree, type Memory, type Warn } from "./memory.js";
 import { needsRecovery } from "./recovery.js";
 import { hasPendingEffects, hasSpentSnapshot, journalled } from "./side-effects.js";
@@ -24,6 +25,7 @@ export function openLock(memory: Memory, warn: Warn) {
         if (hasSpentSnapshot(memory) && (release || !isLocked(memory.tree))) {
           release ??= lockTree(memory.tree);
           dropSnapshot(memory.tree);
+          dropSpares(memory.tree);
         }
       } finally {
         lock.release();

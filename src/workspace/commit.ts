@@ -96,7 +96,9 @@ export function committedBytes(tree: Tree, path: string): Buffer | undefined {
 
 /** The mode and hash of what an index holds for a path, with the change merged into it. */
 function mergedEntry(tree: Tree, git: Git, { path, before, after, isTangled }: Change): string {
-  const tangled = refusal(`the change to ${path} cannot be told apart from your uncommitted work`);
+  const tangled = refusal(
+    `the change to ${path} cannot be told apart from your uncommitted work. Commit both with git`,
+  );
   if (isTangled) throw tangled;
   const [heldMode, held] = text(git(["ls-files", "--stage", "--", path])).split(" ");
   // With `--path`, git converts line ends as it would on `git add`.

@@ -19,13 +19,11 @@ const MANAGER_KEYS = ["scripts", "lint-staged", "commitlint", "husky", "simple-g
  * A file that decides what `git commit` runs, and that is among these changes or has been written since a time. Hooks
  * run unconfined, so they must not be a model's work. The time catches ignored files, which no journal holds.
  */
-export function changedHook({ root }: Tree, changes: readonly Change[], since: number): string | undefined {
+export function changedHook(tree: Tree, changes: readonly Change[], since: number): string | undefined {
+  const { root } = tree;
   const ask = (...args: string[]) => askGit(root, ...args)?.replace(/\r?\n$/, "") ?? "";
   const top = resolve(root, ask("rev-parse", "--show-cdup"));
-  const folder = resolve(root, ask("rev-parse", "--git-path", "hooks"));
-  // Husky's hooks are stubs in `.husky/_` that call the files beside that folder.
-  const folders = basename(folder) === "_" ? [folder, dirname(folder)] : [folder];
-  const hooks = folders.flatMap(filesIn).filter((file) => !file.endsWith(".sample"));
+  const { folders, hooks } = findHooks(tree);
   const scripts = hooks.map((hook) => readFileSync(hook, "utf8")).join("\n");
   const named = (scripts.match(/[\w.][\w./-]*\.\w+|[\w.-]+\/[\w./-]+/g) ?? []).map((word) => resolve(top, word));
   const configs = [...ask("config", "--list", "--show-origin", "-z").matchAll(/(?:^|\0)file:([^\0]+)/g)];
@@ -37,6 +35,16 @@ export function changedHook({ root }: Tree, changes: readonly Change[], since: n
     return isManaged || deciding.has(file) || folders.some((one) => file.startsWith(one + sep));
   });
   return changed?.path ?? hooks.find((hook) => statSync(hook).ctimeMs > since);
+}
+
+/** The folders that git's hooks are in, and the hooks. */
+export function findHooks({ root }: Tree): { folders: string[]; hooks: string[] } {
+  const path = askGit(root, "rev-parse", "--git-path", "hooks")?.replace(/\r?\n$/, "");
+  if (path === undefined) return { folders: [], hooks: [] };
+  const folder = resolve(root, path);
+  // Husky's hooks are stubs in `.husky/_` that call the files beside that folder.
+  const folders = basename(folder) === "_" ? [folder, dirname(folder)] : [folder];
+  return { folders, hooks: folders.flatMap(filesIn).filter((file) => !file.endsWith(".sample")) };
 }
 
 /** With links followed: a hook is often a link to a tracked script. */

@@ -47,6 +47,26 @@ async function inRun(tree, sandbox: boolean, work) {
 }
 
 describe.skipIf(process.platform === "win32").each([true, false])("with the sandbox set to %s", (sandbox) => {
+  test("an ignored file that a command deletes is kept aside, but not one that it moves, nor build output", async () => {
+    const ignored = { "data/dev.sqlite": "rows", "data/notes.txt": "mine", "dist/out.js": "built" };
+    const tree = commitAll(makeTree({ ".gitignore": "data\ndist\n", ...ignored }));
+    const { change, notices } = await inRun(tree, sandbox, (run) =>
+      run("mv data/notes.txt data/n; rm -r data/dev.sqlite dist"),
+    );
+    const [, deleted, folder] = /restore: (.*)\. They are kept in (.*)\.$/.exec(notices.join());
+    expect([change, deleted]).toEqual([undefined, "data/dev.sqlite"]);
+    expect(readFileSync(join(folder, deleted), "utf8")).toBe("rows");
+  });
+
+  test("an ignored git hook is not made to look changed", async () => {
+    const tree = commitAll(makeTree({ ".gitignore": ".husky/_\n", ".husky/_/pre-commit": "true" }));
+    git(tree, "config", "core.hooksPath", ".husky/_");
+    const changedAt = () => statSync(join(tree.root, ".husky/_/pre-commit")).ctimeMs;
+    const before = changedAt();
+    await inRun(tree, sandbox, (run) => run("true"));
+    expect(changedAt()).toBe(before);
+  });
+
   test("what a command changes, makes, moves and deletes is taken back, whether or not git has it", async () => {
     const many = Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`lib/${n}.txt`, `file ${n}\n`]));
     const files = {

@@ -89,6 +89,12 @@ export class RunSandbox implements Sandbox {
     return folder;
   }
 
+  /** The tree as it was when the run first needed to know. */
+  surveyed(): Survey {
+    this.survey ??= surveyTree(this.tree);
+    return this.survey;
+  }
+
   async launcher(
     mechanism: Mechanism,
     request: Pick<Request, "irreplaceable" | "isMadeUp" | "texts" | "env">,
@@ -98,7 +104,6 @@ export class RunSandbox implements Sandbox {
     // A mount can close only what exists.
     stateFile(tree, ".gitignore");
     this.session ??= mechanism.start(this.folder(), this.folder("tmp"));
-    this.survey ??= surveyTree(tree);
     const forTests = request.isMadeUp ? [] : [this.folder("scratch"), this.folder("bytecode", "files")];
     const own = [this.folder("tmp"), ...forTests];
     const texts = [...request.texts, this.settings.test ?? ""];
@@ -109,7 +114,7 @@ export class RunSandbox implements Sandbox {
         isReadOnly,
         tree,
         grant,
-        survey: this.survey,
+        survey: this.surveyed(),
         own,
         texts,
         hasMounts: mechanism.hasMounts,

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, posix } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import { CLOSED_FOLDERS } from "../folders.js";
 import { listingFlags } from "../listing.js";
@@ -8,8 +8,9 @@ import { fileHoldsKey, isSecret } from "../secrets.js";
 import type { Tree } from "../tree.js";
 import { entriesOf } from "./paths.js";
 
-/** What the sandbox has to know of a tree. Paths are absolute. */
+/** What the sandbox has to know of a tree. Paths are absolute, but for `files`. */
 export interface Survey {
+  files: string[];
   secrets: string[];
   /** The histories of repositories inside the tree, such as submodules. */
   repositories: string[];
@@ -43,6 +44,7 @@ export function surveyTree(tree: Tree): Survey {
   const absolute = (path: string) => join(tree.root, path);
   const folders = [...new Set(files.map(dirname))].filter((folder) => folder !== ".").map(absolute);
   return {
+    files: files.map((path) => posix.normalize(path)),
     secrets: [...files.filter(isSecret).map(absolute), ...keys.map(absolute).filter(fileHoldsKey)],
     repositories: folders.map((folder) => join(folder, ".git")).filter(existsSync),
     names: new Set(files.map((path) => basename(path))),
