@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { taskOf } from "../context/situation.js";
 import { keptPaths } from "../memory/journal.js";
 import { lastOf } from "../memory/log.js";
-import { withMemory } from "../memory/memory.js";
-import { type RunRecord, readLog, runsOfConversation } from "../memory/runs.js";
+import { type Memory, withMemory } from "../memory/memory.js";
+import { canGoOn, type RunRecord, readLog, runsOfConversation } from "../memory/runs.js";
 import { createLease } from "../model/lease.js";
 import { openModel } from "../model/open.js";
 import { checkOptions } from "../settings/options.js";
@@ -35,7 +35,6 @@ export interface ConversationTurn {
 }
 
 const GOES_ON = /^\W*(continue|go on|keep going|resume|try again)\W*$/i;
-
 const IS_QUESTION = /[?？؟]\s*$/m;
 
 export const startConversation = (tree: Tree) => openConversation(tree, randomBytes(4).toString("hex"));
@@ -44,15 +43,19 @@ export function openConversation(tree: Tree, id: string): Conversation {
   const lease = createLease();
   const mcp = createMcpClients(tree);
   let chosenModel: string | undefined;
-  let unfinished: RunReport | undefined;
+  let unfinished: Pick<RunRecord, "id" | "status"> | undefined;
+  let hasBegun = false;
+  const read = <Result>(work: (memory: Memory) => Result) => withMemory(tree, () => {}, work);
 
   async function take(message: string, given: RunOptions): Promise<RunReport> {
     const options = { ...given, mcp, conversation: id, model: lease.lend(given.model ?? openModel) };
-    const last = unfinished;
-    unfinished = undefined;
-    if (last && GOES_ON.test(message)) return resumeRun(tree, { ...options, runId: last.runId });
+    // Another process may have left the conversation, or been killed in it.
+    if (!hasBegun && GOES_ON.test(message)) unfinished = await read((memory) => runsOfConversation(memory, id).at(-1));
+    const last = unfinished && canGoOn(unfinished.status) ? unfinished : undefined;
+    [unfinished, hasBegun] = [undefined, true];
+    if (last && GOES_ON.test(message)) return resumeRun(tree, { ...options, runId: last.id });
     const steers = last?.status === "interrupted" && !IS_QUESTION.test(message);
-    if (steers) return resumeRun(tree, { ...options, runId: last.runId, message });
+    if (steers) return resumeRun(tree, { ...options, runId: last.id, message });
     return startRun(tree, message, options);
   }
 
@@ -67,32 +70,24 @@ export function openConversation(tree: Tree, id: string): Conversation {
 
       const report = await take(message, options);
       if (report.error) await lease.end();
-      const canGoOn = ["interrupted", "stopped", "failed"].includes(report.status) && !options.dryRun;
-      unfinished = canGoOn ? report : undefined;
+      unfinished = options.dryRun ? undefined : { id: report.runId, status: report.status };
       return report;
     },
     turns: (most = Infinity) =>
-      withMemory(
-        tree,
-        () => {},
-        (memory) =>
-          runsOfConversation(memory, id)
-            .slice(-most)
-            .map((record) => {
-              const { log } = readLog(memory, record);
-              const { id: runId, status } = record;
-              return {
-                runId,
-                status,
-                message: taskOf(log),
-                answer: lastOf(log, "verdict")?.answer,
-                changedFiles: keptPaths(memory, runId),
-              };
-            }),
+      read((memory) =>
+        runsOfConversation(memory, id)
+          .slice(-most)
+          .map((record) => turnOf(memory, record)),
       ),
     dropUnfinished() {
-      unfinished = undefined;
+      [unfinished, hasBegun] = [undefined, true];
     },
     close: () => lease.end().finally(mcp.close),
   };
+}
+
+function turnOf(memory: Memory, record: RunRecord): ConversationTurn {
+  const [{ id: runId, status }, { log }] = [record, readLog(memory, record)];
+  const answer = lastOf(log, "verdict")?.answer;
+  return { runId, status, message: taskOf(log), answer, changedFiles: keptPaths(memory, runId) };
 }

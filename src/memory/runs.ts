@@ -67,6 +67,9 @@ export function runsOfConversation(memory: Memory, id: string): RunRecord[] {
   return memory.db.all<RunRecord>(`${SELECT_RUNS} WHERE ${CONVERSATION} = ? ORDER BY rowid`, id);
 }
 
+/** A run that is `running` with no process to run it was killed. */
+export const canGoOn = (status: RunStatus) => ["running", "interrupted", "stopped", "failed"].includes(status);
+
 export interface ConversationSummary {
   id: string;
   /** Its first message. */
