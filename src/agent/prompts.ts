@@ -36,7 +36,7 @@ const GUIDANCE: Record<Settings["route"], string> = {
   feature: "Build it, and add a test of it.",
   refactor: "Restructure the code without changing what it does, and update every use.",
   tests: "Write tests that call the code and pass. Change only test files.",
-  explain: "Nothing can be changed. Answer from the code, and cite each place as path::Name.",
+  explain: "For this message, nothing can be changed. Answer from the code, and cite each place as path::Name.",
 };
 
 export function guidanceFor({ settings, bounds: { scope }, memory: { tree } }: Setup): string {

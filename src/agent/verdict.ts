@@ -1,6 +1,7 @@
 import { showFailures } from "../context/failures.js";
 import { paragraphs } from "../context/wording.js";
-import { type EntryOf, entriesOf, since } from "../memory/log.js";
+import { type EntryOf, entriesOf, lastOf, since } from "../memory/log.js";
+import type { Verdict } from "../proof/records.js";
 import { uses } from "../settings/schema.js";
 import { refusalByHooks } from "./hooks.js";
 import type { Session } from "./session.js";
@@ -9,6 +10,7 @@ import { callsLeft } from "./stall.js";
 const MOST_OBJECTIONS = 4;
 const NOT_DONE = { status: "stopped", proof: undefined } as const;
 const FAILURES = { share: 0.12, most: 1500 };
+const objections = new WeakMap<Session, Verdict | undefined>();
 
 /** Has the gate judge the tree. Its objection goes to the model, unless that has heard one and changed nothing since. */
 export async function judge(
@@ -18,7 +20,10 @@ export async function judge(
   const { graph, log, model, settings } = session;
   session.begin({ move: "judge" });
   const refusal = answer !== undefined && (await refusalByHooks(session, { verb: "done", argument: answer, body: "" }));
-  const judged = await session.gate.judge();
+  // A model that answers an objection with no call has left nothing new to test.
+  const objected = lastOf(since(log, "user", "resume", "result", "repair"), "verdict") && objections.get(session);
+  const judged = objected || (await session.gate.judge());
+  objections.set(session, judged.objection ? judged : undefined);
   const { why, objection, ...verdict } = refusal
     ? { ...judged, ...NOT_DONE, why: refusal, objection: refusal }
     : judged;

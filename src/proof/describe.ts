@@ -18,7 +18,7 @@ export function describeProof({ by, tests, ran, passed, altered, unexecuted, lef
   const lacking = [
     ...missing.map((text) => text.split("\n", 1)[0]),
     listed("Tests that changed", altered),
-    listed("Lines that no test ran", unexecuted),
+    listed("Not run by a sample of the nearest tests", unexecuted),
     listed("Your test command leaves out", leftOut),
   ];
   return [shown, lacking].map((parts) => parts.filter(Boolean).join(" ")).filter(Boolean);

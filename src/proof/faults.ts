@@ -20,7 +20,7 @@ const FAULTS = {
   leftovers: ["unverified", "These still use what is gone: %.", "Update them."],
   fitted: ["unverified", "%", "Make the code right for every input."],
   exits: ["unverified", "Only an exit code shows a pass, and % can now end the process.", "Let the tests finish."],
-  untested: ["unverified", NO_WITNESS, "Add one that does. If none can, as in a refactor, end your turn in one line."],
+  untested: ["unverified", NO_WITNESS, "Add one that does. If none can, as in a refactor, end your turn."],
   noNewTest: ["unverified", "The runner finds no new test.", "Name and place it as the others are."],
   idleTests: ["unverified", "The new tests never run %.", "Import it and call it."],
   unproven: ["unverified", NO_WITNESS],

@@ -70,7 +70,7 @@ export async function judgeChange(
   return gone.length > 0 ? fault("gone", gone) : found;
 }
 
-/** Names the changed lines that no test ran, and the tests that the user's command leaves out. */
+/** Names the changed lines that the traced tests did not run, and the tests that the user's command leaves out. */
 async function addGaps(
   session: Session,
   files: ChangedFile[],

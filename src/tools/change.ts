@@ -42,7 +42,7 @@ export async function applyProposal(
   const outdated = files.flatMap(({ before, after }) =>
     before ? outdatedUsers(context.graph, before.symbols, after?.symbols ?? []) : [],
   );
-  const toUpdate = outdated.filter((user) => !changed.includes(user));
+  const toUpdate = outdated.filter((user) => !changed.includes(user) && !files.some(({ path }) => path === user));
   await context.write(changes);
   const errors = await context.gate.diagnose(changes);
   const view = viewChange(files);

@@ -1,7 +1,10 @@
+import { join } from "node:path";
 import { z } from "zod";
 import { proposeEdit } from "../edit/propose.js";
 import { proposeRemoval } from "../edit/restructure.js";
+import { KeyholeError } from "../errors.js";
 import { findSymbols } from "../graph/lookup.js";
+import { isFolder } from "../workspace/sandbox/paths.js";
 import { applyProposal, editOptions } from "./change.js";
 import { defineTool, TAKES } from "./tool.js";
 
@@ -16,6 +19,7 @@ export const remove = defineTool({
   async run({ path }, context) {
     await context.refresh();
     const [{ graph }, options] = [context, editOptions(context)];
+    if (isFolder(join(graph.tree.root, path))) throw new KeyholeError("refused", `${path} is a folder. Use \`rm -r\`.`);
     const [symbol, other] = findSymbols(graph, path);
     const isSymbol = symbol && !other && symbol.kind !== "module";
     const proposal = isSymbol ? proposeRemoval(graph, symbol, options) : proposeEdit(graph, `delete ${path}`, options);

@@ -3,7 +3,7 @@ import { keyhole, start } from "../support/cli.js";
 import { commitAll, git } from "../support/git.js";
 import { startResponder } from "../support/model.js";
 import { startServer } from "../support/server.js";
-import { doubleAs, makeShop, PRICES, scriptedModel } from "../support/shop.js";
+import { doubleAs, eventsOf, makeShop, PRICES, scriptedModel } from "../support/shop.js";
 import { inChat } from "../support/terminal.js";
 
 const ANSWER = "done It adds two, in src/prices.js::double.";
@@ -167,11 +167,14 @@ test("/commit takes all of the conversation's open changes, also on lines that i
     "/commit Add",
     "Back",
     "/commit Back",
+    "/undo",
+    "/redo",
   ];
   const { stdout } = await start(tree, [...model(replies), "--yes"], { input: input.join("\n") });
   expect(stdout).toMatch(
     /enter \/commit with a message[\s\S]*Committed \w+ on \w+: src\/prices.js\n.*no change that is not/,
   );
+  expect(stdout).toContain("That change was committed");
   expect(git(tree, "log", "--format=%s").split("\n")).toEqual(["Back", "Add", "Multiply", "Start"]);
   const versions = ["HEAD~2", "HEAD~1", "HEAD"].map((commit) => `${git(tree, "show", `${commit}:src/prices.js`)}\n`);
   expect(versions).toEqual(
@@ -185,4 +188,26 @@ test("the model is told that a command's output is from before an undo", async (
   const server = await startResponder((messages) => (prompts.push(messages.at(-1)) === 1 ? FIX : "done Fine."));
   await start(makeShop(), [...server.flags, "--lead", "model"], { input: "Fix double\n!echo seen\n/undo\nWhat now?" });
   expect(prompts.at(-1)).toMatch(/echo seen[\s\S]*After that I entered \/undo/);
+});
+
+test("after --continue, `continue` goes on with the unfinished run", async () => {
+  const tree = makeShop();
+  const first = await keyhole(tree, [...model(["open double"]), "--yes", "--max-steps", "1"], { input: "Fix double" });
+  const second = await keyhole(tree, [...model([FIX]), "--yes", "--continue", "--max-steps", "9"], {
+    input: "continue",
+  });
+  expect([...first.turns, ...second.turns]).toMatchObject([
+    { status: "stopped" },
+    { status: "verified", runId: first.turns[0].runId },
+  ]);
+});
+
+test("an objection that the model answers with no call is not tested again, and is told once", async () => {
+  const tree = makeShop();
+  const breaks = "edit half\n```js\nexport function half(amount) {\n  return amount / 3;\n}\n```\ndone";
+  const { stdout } = await start(tree, [...model([breaks, "done As asked."]), "--yes"], { input: "Use thirds" });
+  expect(stdout.match(/These fail now/g)).toHaveLength(1);
+  const { runs } = await keyhole(tree, ["runs"]);
+  const events = eventsOf(tree, runs[0].runId).map(({ type }) => type);
+  expect(events.filter((type) => type === "reply" || type === "tests")).toEqual(["reply", "tests", "reply"]);
 });

@@ -47,7 +47,7 @@ describe("cause", () => {
     expect(stamp()).toBe(written);
     expect(describeProof(proof)).toEqual([
       `Failed without the change and passed with it: ${NAME}. Nothing new fails in \`npm test\` (2 tests pass).`,
-      "Lines that no test ran: src/slug.js:3.",
+      "Not run by a sample of the nearest tests: src/slug.js:3.",
     ]);
   });
 

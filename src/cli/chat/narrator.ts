@@ -17,7 +17,7 @@ import type { Prose, Transcript } from "./screen/transcript.js";
 const LAST_LINES = 5;
 const HEADING_LENGTH = 200;
 /** What these print is of interest to the user too. */
-const PRINTING = ["run", "mcp", "ask", "ask_user"];
+const PRINTING = ["run", "mcp", "ask"];
 /** Only the model can follow it. */
 const PAGING_HINT = /: read @[\w:-]+(?=\]$)/gm;
 /** The plan's own event shows these. */
@@ -111,7 +111,7 @@ export class Narrator {
     else if (entry.type === "verdict") {
       this.showAnswer(entry.answer);
       if (entry.objection)
-        transcript.addFolded(out.yellow(firstLine(entry.objection)), afterFirstLine(entry.objection), 0);
+        transcript.addFolded(out.yellow(shortened(firstLine(entry.objection))), plain(entry.objection), 0);
     }
 
     const stands = entry.type === "result" ? !entry.isError : step?.move === "try" && step.outcome === "kept";
@@ -142,7 +142,7 @@ export class Narrator {
     if (PLANNING.includes(verb) && !isError) return;
     const { transcript } = this;
     const call = plain(argument).replace(/\s*\n\s*/g, " ↵ ");
-    const short = call.length > HEADING_LENGTH ? `${call.slice(0, HEADING_LENGTH)}…` : call;
+    const short = shortened(call);
     const heading = `${isError ? out.red("✗") : out.green("●")} ${out.bold(plain(verb))} ${short}`;
     const body = plain(short === call ? text : `${argument}\n\n${text}`);
     if (isError) transcript.addFolded(`${heading}\n  ${out.red(firstLine(text))}`, afterFirstLine(body), 0);
@@ -159,4 +159,5 @@ export class Narrator {
   }
 }
 
+const shortened = (line: string) => (line.length > HEADING_LENGTH ? `${line.slice(0, HEADING_LENGTH)}…` : line);
 const afterFirstLine = (text: string) => plain(text).replace(/^.*\n*/, "");

@@ -3,7 +3,7 @@ import { compact } from "../../context/compact.js";
 import { findSkills } from "../../context/guidance.js";
 import { paragraphs } from "../../context/wording.js";
 import { formatPatch } from "../../edit/patch.js";
-import { bestAttempt, keptChanges, keptPaths } from "../../memory/journal.js";
+import { bestAttempt, keptChanges, keptPaths, presentChanges } from "../../memory/journal.js";
 import { type Memory, withMemory } from "../../memory/memory.js";
 import { type RunRecord, runsOfConversation } from "../../memory/runs.js";
 import { uncommittedChanges } from "../../memory/uncommitted.js";
@@ -55,7 +55,12 @@ const COMMANDS: SlashCommand[] = [
       withWriter(tree, warn, (memory) => {
         const run = runsOfConversation(memory, conversationId).findLast(({ id }) => keptPaths(memory, id).length > 0);
         if (!run) return { text: "There is nothing to take back." };
-        return { text: `Undoing ${quoted(run)}\n${describeReversal(tree, undoRun(memory, run.id), "take back")}` };
+        const open = uncommittedChanges(memory, [run.id]).map(({ path }) => path);
+        const isCommitted = presentChanges(memory, run.id).some(({ path, after }) => after && !open.includes(path));
+        const text = `Undoing ${quoted(run)}\n${describeReversal(tree, undoRun(memory, run.id), "take back")}`;
+        return {
+          text: paragraphs(text, isCommitted && "That change was committed, and the commit stays. /redo puts it back."),
+        };
       }),
   },
   {
@@ -119,11 +124,10 @@ async function commit(memory: Memory, { tree, conversationId, signal }: Place, m
     runs.map(({ id }) => id),
   );
   if (!runs[0] || changes.length === 0) return { text: "This conversation has no change that is not committed." };
-  if (message === "") return { text: "To commit this, enter /commit with a message.", patch: formatPatch(changes) };
+  const paths = changes.map(({ path }) => path).join(", ");
+  if (message === "") return { text: `To commit the changes to ${paths}, enter /commit with a message.` };
   const hash = await commitChanges(tree, changes, { message, branch, startedAt: runs[0].startedAt, signal });
-  return {
-    text: `Committed ${hash.slice(0, HASH_LENGTH)} on ${branch}: ${changes.map(({ path }) => path).join(", ")}`,
-  };
+  return { text: `Committed ${hash.slice(0, HASH_LENGTH)} on ${branch}: ${paths}` };
 }
 
 function latestChange(memory: Memory, conversationId: string): Outcome {

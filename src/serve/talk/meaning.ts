@@ -11,7 +11,7 @@ const MEANINGS: Record<RunReport["status"], string> = {
 
 /** A run's status in words. `how` has the user's ways to go on with it, and to see its diff. */
 export function meaningOf(
-  { status, route, reason, patch, candidates }: RunReport,
+  { status, route, reason, patch, candidates, proof }: RunReport,
   how: { goOn: string; diff: string },
 ): string {
   if (status === "verified" && route === "refactor") return "the same tests pass, and no use was left behind.";
@@ -20,5 +20,7 @@ export function meaningOf(
   const advice = isOpen
     ? `${how.goOn} goes on.`
     : status === "failed" && candidates > 0 && `${how.diff} shows the best attempt.`;
-  return [MEANINGS[status], status !== "interrupted" && reason?.split("\n", 1)[0], advice].filter(Boolean).join(" ");
+  // The proof is shown next, with its own gaps.
+  const isNews = status !== "interrupted" && !proof?.missing.includes(reason ?? "");
+  return [MEANINGS[status], isNews && reason?.split("\n", 1)[0], advice].filter(Boolean).join(" ");
 }
