@@ -1,6 +1,7 @@
+import { KeyholeError } from "../errors.js";
 import { committedBytes } from "../workspace/commit.js";
 import { merge } from "../workspace/merge.js";
-import { type FileChange, keptChanges, liveEntries, type PresentChange, presentOf } from "./journal.js";
+import { type FileChange, keptChanges, liveEntries, type PresentChange, presentChanges, presentOf } from "./journal.js";
 import { readNow, sameBytes } from "./journal-files.js";
 import { byFile } from "./journal-net.js";
 import type { Memory } from "./memory.js";
@@ -19,6 +20,17 @@ export function uncommittedChanges(memory: Memory, runIds: readonly string[]): P
     const open = file.entries.filter(({ runId }) => runIds.indexOf(runId) > settled);
     return presentOf(memory, open);
   });
+}
+
+/** Whether the last commit holds some of a run's change. False if git or the journal cannot tell. */
+export function isCommitted(memory: Memory, runId: string): boolean {
+  try {
+    const open = uncommittedChanges(memory, [runId]).map(({ path }) => path);
+    return presentChanges(memory, runId).some(({ path, after }) => after && !open.includes(path));
+  } catch (error) {
+    if (error instanceof KeyholeError) return false;
+    throw error;
+  }
 }
 
 function holds(bytes: Buffer | undefined, { before, after }: FileChange): boolean {

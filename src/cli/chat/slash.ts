@@ -48,7 +48,18 @@ const OWN: SlashCommand<InChat>[] = [
 
 export function commandsOf({ call }: Chat): SlashCommand<InChat>[] {
   const shared = slashCommands(call.tree).filter(({ name }) => !OWN.some((own) => own.name === name));
-  return [...shared, ...OWN];
+  return [...shared.map(madePlain), ...OWN];
+}
+
+/** A shared command knows of no terminal, and its text may name a file that a model has named. */
+function madePlain(command: SlashCommand): SlashCommand {
+  return {
+    ...command,
+    async perform(place, argument) {
+      const outcome = await command.perform(place, argument);
+      return "text" in outcome ? { ...outcome, text: plain(outcome.text) } : outcome;
+    },
+  };
 }
 
 function help({ chat }: InChat): Outcome {

@@ -3,10 +3,10 @@ import { compact } from "../../context/compact.js";
 import { findSkills } from "../../context/guidance.js";
 import { paragraphs } from "../../context/wording.js";
 import { formatPatch } from "../../edit/patch.js";
-import { bestAttempt, keptChanges, keptPaths, presentChanges } from "../../memory/journal.js";
+import { bestAttempt, keptChanges, keptPaths } from "../../memory/journal.js";
 import { type Memory, withMemory } from "../../memory/memory.js";
 import { type RunRecord, runsOfConversation } from "../../memory/runs.js";
-import { uncommittedChanges } from "../../memory/uncommitted.js";
+import { isCommitted, uncommittedChanges } from "../../memory/uncommitted.js";
 import { describeReversal, redoRun, undoneRuns, undoRun } from "../../memory/undo.js";
 import { withWriter } from "../../memory/writer.js";
 import { commitChanges, requireCommittable } from "../../workspace/commit.js";
@@ -55,12 +55,10 @@ const COMMANDS: SlashCommand[] = [
       withWriter(tree, warn, (memory) => {
         const run = runsOfConversation(memory, conversationId).findLast(({ id }) => keptPaths(memory, id).length > 0);
         if (!run) return { text: "There is nothing to take back." };
-        const open = uncommittedChanges(memory, [run.id]).map(({ path }) => path);
-        const isCommitted = presentChanges(memory, run.id).some(({ path, after }) => after && !open.includes(path));
+        const note =
+          isCommitted(memory, run.id) && "That change was committed, and the commit stays. /redo puts it back.";
         const text = `Undoing ${quoted(run)}\n${describeReversal(tree, undoRun(memory, run.id), "take back")}`;
-        return {
-          text: paragraphs(text, isCommitted && "That change was committed, and the commit stays. /redo puts it back."),
-        };
+        return { text: paragraphs(text, note) };
       }),
   },
   {
