@@ -34,14 +34,10 @@ export async function shell(
   const objection = await objectionToCommand(session, command);
   if (objection) throw new KeyholeError("refused", objection);
   const onOutput = (tail: string) => session.emit({ type: "output", tail });
+  const terms = { ...options, signal, onOutput };
   const { result, change } = await session.lock.watch(runId, async () => {
     for (;;) {
-      const ran = await runShell(memory.tree, command, {
-        ...options,
-        logFile: session.logFile("run"),
-        signal,
-        onOutput,
-      });
+      const ran = await runShell(memory.tree, command, { ...terms, logFile: session.logFile("run") });
       const denial = explainDenial(command, ran);
       if (!denial || !(await opensSandbox(session, denial, command))) return { ...ran, denial: denial?.reason };
     }

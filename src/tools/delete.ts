@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { proposeEdit } from "../edit/propose.js";
@@ -18,8 +19,8 @@ export const remove = defineTool({
 
   async run({ path }, context) {
     await context.refresh();
-    const [{ graph }, options] = [context, editOptions(context)];
-    if (isFolder(join(graph.tree.root, path))) throw new KeyholeError("refused", `${path} is a folder. Use \`rm -r\`.`);
+    const [{ graph }, options, file] = [context, editOptions(context), join(context.graph.tree.root, path)];
+    if (existsSync(file) && isFolder(file)) throw new KeyholeError("refused", `${path} is a folder. Use \`rm -r\`.`);
     const [symbol, other] = findSymbols(graph, path);
     const isSymbol = symbol && !other && symbol.kind !== "module";
     const proposal = isSymbol ? proposeRemoval(graph, symbol, options) : proposeEdit(graph, `delete ${path}`, options);

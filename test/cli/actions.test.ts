@@ -258,3 +258,10 @@ test("no argument of a call ends the run", async () => {
   const run = await converse(makeShop(), QUESTION, [...calls, "Nothing."], ["--window", "32768"]);
   expect([run.error, run.status]).toEqual([undefined, "answered"]);
 });
+
+test("delete says how to remove a folder, and leaves it", async () => {
+  const tree = makeShop();
+  const run = await converse(tree, QUESTION, [calling(["delete", { path: "src" }]), "Nothing."]);
+  expect(run.results[0]).toContain("src is a folder");
+  expect(tree.read("src/prices.js")).toContain("double");
+});

@@ -157,6 +157,7 @@ describe.each(MACHINES)("under %s", (name, prefix) => {
       const { denial } = await keyhole(makeTree(), ["verify", "--test", `node -e 'fetch("${url}")'`]);
       expect(denial).toEqual({
         reason: expect.stringContaining(`"sandboxAllow": {"ports":[${port}]}`),
+        request: expect.stringContaining(`access to ${port}`),
         grant: { ports: [port] },
       });
     },
