@@ -17,7 +17,7 @@ import {
   statFile,
   takeSnapshot,
 } from "../workspace/snapshot.js";
-import { makeSpares, rescueDeleted } from "../workspace/spares.js";
+import { makeSpares, rescueLost } from "../workspace/spares.js";
 import { stateFile, type Tree } from "../workspace/tree.js";
 import { adoptChange } from "./journal.js";
 import type { Entry } from "./journal-files.js";
@@ -159,11 +159,10 @@ function adopt(memory: Memory, snapshot: Snapshot, pending: Pending, endedAt: nu
   const files: Entry[] = [];
   const notices: string[] = [];
   // Test scripts routinely clear away their own last output, which is not worth keeping.
-  const deleted =
-    log?.isEmpty || pending.isTestRun ? [] : rescueDeleted(tree, isSuspect, (path) => keptAt("deleted", path));
-  if (deleted.length > 0) {
+  const lost = log?.isEmpty || pending.isTestRun ? [] : rescueLost(tree, isSuspect, (path) => keptAt("ignored", path));
+  if (lost.length > 0) {
     notices.push(
-      `A command deleted ignored files, which undo does not restore: ${someOf(deleted)}. They are kept in ${keptAt("deleted", "")}.`,
+      `A command deleted or overwrote ignored files, which undo does not restore: ${someOf(lost)}. Their earlier contents are in ${keptAt("ignored", "")}.`,
     );
   }
   for (const { path, now, author } of touched) {

@@ -1,7 +1,8 @@
 // An ignored file may be the user's only copy, as a development database is, and its bytes may not go into the journal.
-// A second hard link to it costs no space, and outlasts a command that deletes the first.
+// So it gets two spares for the length of a run. A hard link costs no space and stays current, and outlasts a command that
+// deletes or replaces the file. A copy outlasts one that writes over it.
 
-import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import * as fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { codeOf } from "../errors.js";
@@ -12,13 +13,18 @@ import { activeSandbox } from "./sandbox.js";
 import { stateFile, type Tree } from "./tree.js";
 
 const MOST_SPARES = 2000;
+const MOST_COPIED_BYTES = 64 * 2 ** 20;
 /** A spare is named by its place in this list, so that no test runner or compiler takes it for a file of the project. */
 const LIST = "paths.json";
 
 const folderOf = (tree: Tree) => stateFile(tree, "snapshot", "spares");
+const sparesAt = (folder: string, at: number) => ({
+  link: join(folder, `${at}.link`),
+  copy: join(folder, `${at}.copy`),
+});
 const depthOf = (path: string) => path.split("/").length;
 
-/** Links the files that are not `journalled`, nearest the root first, but for secrets, caches and build output. */
+/** Covers the files that are not `journalled`, nearest the root first, but for secrets, caches and build output. */
 export function makeSpares(tree: Tree, journalled: { has(path: string): boolean }): void {
   const { files, secrets } = activeSandbox()?.surveyed() ?? surveyTree(tree);
   // A new link changes a file's `ctime`, by which a commit tells that a hook has been tampered with.
@@ -30,42 +36,74 @@ export function makeSpares(tree: Tree, journalled: { has(path: string): boolean 
     .slice(0, MOST_SPARES);
   const folder = folderOf(tree);
   dropSpares(tree);
-  mkdirSync(folder);
-  writeFileSync(join(folder, LIST), JSON.stringify(paths));
+  fs.mkdirSync(folder);
+  fs.writeFileSync(join(folder, LIST), JSON.stringify(paths));
+
+  let room = MOST_COPIED_BYTES;
   for (const [at, path] of paths.entries()) {
-    try {
-      linkSync(join(tree.root, path), join(folder, String(at)));
-    } catch (error) {
-      // Some file systems have no hard links, and none can cross a mount.
-      if (!codeOf(error)) throw error;
-    }
+    const [file, { link, copy }] = [join(tree.root, path), sparesAt(folder, at)];
+    const stats = statPlain(file);
+    // A test may have put a symbolic link in the path since the survey, to have a file from outside the tree brought in.
+    if (!stats || ifPossible(() => fs.realpathSync(file)) !== file) continue;
+    ifPossible(() => fs.linkSync(file, link));
+    if (stats.size > room) continue;
+    room -= stats.size;
+    ifPossible(() => fs.copyFileSync(file, copy, fs.constants.COPYFILE_FICLONE));
   }
 }
 
-/** Moves the spare of each suspect file that has gone to its `destination`. Returns the paths of those files. */
-export function rescueDeleted(
+/** Moves to its `destination` each spare of a suspect file whose bytes are gone. Returns the paths of those files. */
+export function rescueLost(
   tree: Tree,
   isSuspect: (path: string) => boolean,
   destination: (path: string) => string,
 ): string[] {
   const folder = folderOf(tree);
   return listedIn(folder).filter((path, at) => {
-    const spare = join(folder, String(at));
-    // A file that was only moved still has its other link.
-    const isGone =
-      isSuspect(path) && !existsSync(join(tree.root, path)) && lstatSync(spare, { throwIfNoEntry: false })?.nlink === 1;
-    if (isGone) renameSync(spare, destination(path));
-    return isGone;
+    if (!isSuspect(path)) return false;
+    const [file, { link, copy }] = [join(tree.root, path), sparesAt(folder, at)];
+    // While the link is not the only name, it is the file itself, wherever that has been moved to.
+    const names = statPlain(link)?.nlink;
+    const lost = [
+      ...(names === 1 && hasLostBytes(file, link) ? [link] : []),
+      ...(hasLostBytes(names ? link : file, copy) ? [copy] : []),
+    ];
+    for (const [nth, spare] of lost.entries()) fs.renameSync(spare, destination(nth ? `${path}.earlier` : path));
+    if (lost.length > 0) fs.rmSync(copy, { force: true });
+    return lost.length > 0;
   });
 }
 
 export function dropSpares(tree: Tree): void {
-  rmSync(folderOf(tree), { recursive: true, force: true });
+  fs.rmSync(folderOf(tree), { recursive: true, force: true });
+}
+
+/** A file that was made again just as it was, or only added to as a log is, has lost nothing. */
+function hasLostBytes(file: string, spare: string): boolean {
+  const [now, old] = [statPlain(file), statPlain(spare)];
+  if (!old || (now && now.ctimeMs < old.mtimeMs)) return false;
+  if (!now || now.size < old.size || now.size > MOST_COPIED_BYTES) return true;
+  return !ifPossible(() => fs.readFileSync(file).subarray(0, old.size).equals(fs.readFileSync(spare)));
+}
+
+function statPlain(file: string): fs.Stats | undefined {
+  const stats = ifPossible(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+  return stats?.isFile() ? stats : undefined;
+}
+
+/** A file may be unreadable, some file systems have no hard links, and none can cross a mount. */
+function ifPossible<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (codeOf(error)) return undefined;
+    throw error;
+  }
 }
 
 function listedIn(folder: string): string[] {
   try {
-    return z.array(z.string()).parse(JSON.parse(readFileSync(join(folder, LIST), "utf8")));
+    return z.array(z.string()).parse(JSON.parse(fs.readFileSync(join(folder, LIST), "utf8")));
   } catch {
     return [];
   }

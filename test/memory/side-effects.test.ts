@@ -46,6 +46,8 @@ async function inRun(tree, sandbox: boolean, work) {
   );
 }
 
+const keptAside = (notices) => /restore: (.*)\. Their earlier contents are in (.*)\.$/.exec(notices.join()).slice(1);
+
 describe.skipIf(process.platform === "win32").each([true, false])("with the sandbox set to %s", (sandbox) => {
   test("an ignored file that a command deletes is kept aside, but not one that it moves, nor build output", async () => {
     const ignored = { "data/dev.sqlite": "rows", "data/notes.txt": "mine", "dist/out.js": "built" };
@@ -53,9 +55,43 @@ describe.skipIf(process.platform === "win32").each([true, false])("with the sand
     const { change, notices } = await inRun(tree, sandbox, (run) =>
       run("mv data/notes.txt data/n; rm -r data/dev.sqlite dist"),
     );
-    const [, deleted, folder] = /restore: (.*)\. They are kept in (.*)\.$/.exec(notices.join());
+    const [deleted, folder] = keptAside(notices);
     expect([change, deleted]).toEqual([undefined, "data/dev.sqlite"]);
     expect(readFileSync(join(folder, deleted), "utf8")).toBe("rows");
+  });
+
+  test.each([
+    ["echo new > data/db", { db: "rows" }],
+    ["printf R 1<> data/db", { db: "rows" }],
+    ["echo new > data/next; mv data/next data/db", { db: "rows" }],
+    ["mv data/db data/moved; : > data/moved", { db: "rows" }],
+    ["echo new > data/db; rm data/db", { db: "new\n", "db.earlier": "rows" }],
+  ])("an ignored file outlasts `%s`, and is reported once", async (command, expected) => {
+    const tree = commitAll(makeTree({ ".gitignore": "data\n", "data/db": "rows" }));
+    await inRun(tree, sandbox, async (run) => {
+      const folder = join(keptAside((await run(command)).notices)[1], "data");
+      const kept = readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]);
+      expect(Object.fromEntries(kept)).toEqual(expected);
+      expect((await run("echo again > data/db")).notices).toEqual([]);
+    });
+  });
+
+  test("an ignored file that is added to, or made again as it was, is not reported", async () => {
+    const tree = commitAll(makeTree({ ".gitignore": "data\n", "data/log": "one\n", "data/made": "same\n" }));
+    const { notices } = await inRun(tree, sandbox, (run) =>
+      run("echo two >> data/log; rm data/made; echo same > data/made"),
+    );
+    expect([notices, tree.read("data/log")]).toEqual([[], "one\ntwo\n"]);
+  });
+
+  test("a file outside the tree is not kept aside through a link that a test run has made", async () => {
+    const tree = commitAll(makeTree({ ".gitignore": "data\n", "data/db": "rows" }));
+    const outside = makeTree({ db: "private" });
+    await inRun(tree, sandbox, async (run) => {
+      await run(`rm -r data; ln -s ${outside.root} data`, { isTestRun: true });
+      await run("true");
+      expect(readdirSync(join(tree.root, ".keyhole/snapshot/spares"))).toEqual(["paths.json"]);
+    });
   });
 
   test("an ignored git hook is not made to look changed", async () => {
