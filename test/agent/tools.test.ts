@@ -101,6 +101,9 @@ test("rename lists the places that still hold the old name", async () => {
     ["--max-steps", "1"],
   );
   expect(run.results[0]).toMatch(/The old name is still at:\n.*jobs.yml:1 `nightly: half`/);
+  // The test file imports the name, and the rename has just updated it.
+  expect(tree.read("test/prices.test.js")).toContain("halve(6)");
+  expect(run.results[0]).not.toContain("a signature that has changed");
 });
 
 test("a root that the model made up is dropped from a path, but a real folder elsewhere is not taken for the tree", async () => {

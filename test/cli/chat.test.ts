@@ -78,6 +78,15 @@ test("a question, a follow-up and an approved fix, then each command", async () 
   expect(await session.exitCode).toBe(0);
 });
 
+test("/resume offers the conversation that is open last", async () => {
+  const session = inChat(makeShop(), model([ANSWER, ANSWER]));
+  await session.say("What was asked before?");
+  await session.say("/clear");
+  await session.say("What is asked now?");
+  await session.say("/resume");
+  await session.shows(/Which conversation[\s\S]*asked before[\s\S]*asked now/);
+});
+
 test("what is typed during a run shows, and reaches the model at its next step", async () => {
   const tree = makeShop();
   const first = {};

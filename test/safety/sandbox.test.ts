@@ -141,6 +141,12 @@ describe.each(MACHINES)("under %s", (name, prefix) => {
     expect(await worked("--no-sandbox")).toBe(`${always} git state settings secret password ${opened}`);
   });
 
+  test("npm does not retry a download that the sandbox will refuse again", async () => {
+    const tree = makeTree();
+    await keyhole(tree, ["verify", "--test", "npm config get fetch-retries > retries"]);
+    expect(tree.read("retries").trim()).toBe("0");
+  });
+
   test("a granted path in the tree cannot be made to lead out of it", async () => {
     const outside = makeTree();
     const tree = await trusted(makeTree({ "keyhole.json": '{ "sandboxAllow": { "write": ["data"] } }' }));
