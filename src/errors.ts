@@ -28,3 +28,13 @@ export function isOutOfRoom(error: unknown): boolean {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** Undefined if the system refuses, as it does for a file that is unreadable or a disk that is full. */
+export function ifPossible<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (codeOf(error)) return undefined;
+    throw error;
+  }
+}

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { codeOf } from "../errors.js";
+import { ifPossible } from "../errors.js";
 import { MOST_FILE_MB, type Owner, readBytes, stagingFile, writeAtomically } from "../workspace/files.js";
 import { CLOSED_FOLDERS } from "../workspace/folders.js";
 import { type Tree, treePath } from "../workspace/tree.js";
@@ -46,14 +46,11 @@ export function withMovedModes(entries: readonly Entry[]): Entry[] {
 /** A changed file as it is now. Undefined if its path has become a link, a folder, a pipe, huge or unreadable. */
 export function readNow(tree: Tree, { path, before, after }: FileChange): { bytes: Buffer | undefined } | undefined {
   const mostBytes = Math.max(before?.length ?? 0, after?.length ?? 0) + MOST_FILE_MB * 2 ** 20;
-  try {
+  return ifPossible(() => {
     if (!isDirect(tree, path)) return undefined;
     const stats = statSync(join(tree.root, path), { throwIfNoEntry: false });
     return !stats || (stats.isFile() && stats.size <= mostBytes) ? { bytes: readBytes(tree, path) } : undefined;
-  } catch (error) {
-    if (codeOf(error)) return undefined;
-    throw error;
-  }
+  });
 }
 
 /** Whether the file is exactly as the change expects to find it. */
@@ -84,16 +81,14 @@ export function isTorn(tree: Tree, { path, before, after }: FileChange, bytes: B
 /** Clears what a change leaves around its file: a write that a kill cut short, and its new folders if they are empty. */
 export function tidy(tree: Tree, { path, newFolder }: Entry): void {
   const folders = foldersOf(path);
-  try {
+  // A folder that someone else has put a file in stays.
+  ifPossible(() => {
     if (!isDirect(tree, path)) return;
     rmSync(stagingFile(tree, path), { force: true });
     for (const folder of folders.slice(0, folders.indexOf(newFolder ?? "") + 1)) {
       if (existsSync(join(tree.root, folder))) rmdirSync(join(tree.root, folder));
     }
-  } catch (error) {
-    // A folder that someone else has put a file in stays.
-    if (!codeOf(error)) throw error;
-  }
+  });
 }
 
 /** The policy passed the path when it was journalled, but a link may have appeared on it since. */

@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync, writeFileSync } from "node:fs";
-import { codeOf } from "../errors.js";
+import { ifPossible } from "../errors.js";
 import { redactedJson } from "../secrets.js";
 import { stateFile, type Tree } from "../workspace/tree.js";
 
@@ -14,16 +14,14 @@ export function runFile(tree: Tree, runId: string, name: string): string {
 /** A full log or a full disk costs the event, not the run. */
 export function logEvent(tree: Tree, runId: string, event: object): void {
   const file = runFile(tree, runId, "events.jsonl");
-  try {
+  ifPossible(() => {
     const handle = openSync(file, "a+");
     try {
       append(handle, event);
     } finally {
       closeSync(handle);
     }
-  } catch (error) {
-    if (!codeOf(error)) throw error;
-  }
+  });
 }
 
 function append(handle: number, event: object): void {

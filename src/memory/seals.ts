@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { codeOf, KeyholeError } from "../errors.js";
+import { ifPossible, KeyholeError } from "../errors.js";
 import { configFolder } from "../settings/folders.js";
 import { readGrants } from "../settings/grants.js";
 import { loadSettings } from "../settings/load.js";
@@ -98,13 +98,4 @@ function makeKey(): Buffer | undefined {
     writeFileSync(keyFile(), key, { mode: 0o600 });
     return key;
   });
-}
-
-function ifPossible<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (codeOf(error)) return undefined;
-    throw error;
-  }
 }

@@ -70,8 +70,10 @@ export function journalled<Result>(
   const done = writer.turn.then(async () => {
     const snapshot = takeSnapshot(tree, writer.snapshot);
     writer.snapshot = snapshot;
-    if (!isTestRun && !writer.hasSpares) makeSpares(tree, snapshot);
-    writer.hasSpares ||= !isTestRun;
+    if (!isTestRun && !writer.hasSpares) {
+      makeSpares(tree, snapshot);
+      writer.hasSpares = true;
+    }
     // Decided once, so that a command may remove a large file that an earlier one made.
     writer.irreplaceable ??= irreplaceableFiles(tree, snapshot);
     const [log, pending] = [logFile(tree), { runId, startedAt: Date.now(), isTestRun }];

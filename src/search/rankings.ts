@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
-import { codeOf } from "../errors.js";
+import { ifPossible } from "../errors.js";
 import { SYMBOL_KINDS } from "../graph/terms.js";
 import { runFile } from "../memory/run-log.js";
 import type { Tree } from "../workspace/tree.js";
@@ -48,11 +48,7 @@ export function recordingRanking(tree: Tree, runId: string, step: number): Pick<
       if (!scene.query.failures?.length) return;
       const lacking = ALL_SIGNALS.filter((name) => !DEFAULT_SIGNALS.includes(name) && !evidence.features[name]);
       const features = { ...evidence.features, ...(await measured(scene, evidence.candidates, lacking)) };
-      try {
-        writeZipped(rankingFile(tree, runId, step), rankingOf({ ...evidence, features }));
-      } catch (error) {
-        if (!codeOf(error)) throw error;
-      }
+      ifPossible(() => writeZipped(rankingFile(tree, runId, step), rankingOf({ ...evidence, features })));
     },
   };
 }

@@ -15,7 +15,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { codeOf } from "../errors.js";
+import { ifPossible } from "../errors.js";
 import { committedFiles, readBlobs } from "./blobs.js";
 import { withoutDroppings } from "./droppings.js";
 import { listFiles } from "./listing.js";
@@ -157,13 +157,12 @@ export function rememberedBytes(tree: Tree, snapshot: Snapshot, paths: readonly 
 }
 
 /** Undefined unless it is a plain file. */
-export function statFile(tree: Tree, path: string): Stats | undefined {
-  try {
-    const stats = lstatSync(`${tree.root}/${path}`, { throwIfNoEntry: false });
-    return stats?.isFile() ? stats : undefined;
-  } catch {
-    return undefined;
-  }
+export const statFile = (tree: Tree, path: string) => statPlain(`${tree.root}/${path}`);
+
+/** The same, for an absolute path. */
+export function statPlain(file: string): Stats | undefined {
+  const stats = ifPossible(() => lstatSync(file, { throwIfNoEntry: false }));
+  return stats?.isFile() ? stats : undefined;
 }
 
 export function isUnchanged(old: Remembered, now: Stamp): boolean {
@@ -178,13 +177,10 @@ export function isUnchanged(old: Remembered, now: Stamp): boolean {
 
 /** Undefined if it is too large, a key, or cannot be read. */
 export function readCovered(tree: Tree, path: string, { size }: Stamp): Buffer | undefined {
-  try {
+  return ifPossible(() => {
     const bytes = size <= MOST_FILE_BYTES ? readFileSync(join(tree.root, path)) : undefined;
     return bytes && !holdsKey(path, bytes) ? bytes : undefined;
-  } catch (error) {
-    if (codeOf(error)) return undefined;
-    throw error;
-  }
+  });
 }
 
 function copy(bytes: Buffer | undefined, folder: string): string | undefined {

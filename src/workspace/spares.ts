@@ -5,11 +5,13 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { codeOf } from "../errors.js";
+import { ifPossible } from "../errors.js";
 import { withoutDroppings } from "./droppings.js";
 import { findHooks } from "./git-hooks.js";
 import { isBuildOutput, surveyTree } from "./sandbox/tree-survey.js";
 import { activeSandbox } from "./sandbox.js";
+import { statPlain } from "./snapshot.js";
+import { readStored } from "./state-folder.js";
 import { stateFile, type Tree } from "./tree.js";
 
 const MOST_SPARES = 2000;
@@ -45,6 +47,7 @@ export function makeSpares(tree: Tree, journalled: { has(path: string): boolean 
     const stats = statPlain(file);
     // A test may have put a symbolic link in the path since the survey, to have a file from outside the tree brought in.
     if (!stats || ifPossible(() => fs.realpathSync(file)) !== file) continue;
+    // Some file systems have no hard links, and none can cross a mount.
     ifPossible(() => fs.linkSync(file, link));
     if (stats.size > room) continue;
     room -= stats.size;
@@ -59,7 +62,8 @@ export function rescueLost(
   destination: (path: string) => string,
 ): string[] {
   const folder = folderOf(tree);
-  return listedIn(folder).filter((path, at) => {
+  const paths = readStored(join(folder, LIST), z.array(z.string())) ?? [];
+  return paths.filter((path, at) => {
     if (!isSuspect(path)) return false;
     const [file, { link, copy }] = [join(tree.root, path), sparesAt(folder, at)];
     // While the link is not the only name, it is the file itself, wherever that has been moved to.
@@ -84,27 +88,4 @@ function hasLostBytes(file: string, spare: string): boolean {
   if (!old || (now && now.ctimeMs < old.mtimeMs)) return false;
   if (!now || now.size < old.size || now.size > MOST_COPIED_BYTES) return true;
   return !ifPossible(() => fs.readFileSync(file).subarray(0, old.size).equals(fs.readFileSync(spare)));
-}
-
-function statPlain(file: string): fs.Stats | undefined {
-  const stats = ifPossible(() => fs.lstatSync(file, { throwIfNoEntry: false }));
-  return stats?.isFile() ? stats : undefined;
-}
-
-/** A file may be unreadable, some file systems have no hard links, and none can cross a mount. */
-function ifPossible<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (codeOf(error)) return undefined;
-    throw error;
-  }
-}
-
-function listedIn(folder: string): string[] {
-  try {
-    return z.array(z.string()).parse(JSON.parse(fs.readFileSync(join(folder, LIST), "utf8")));
-  } catch {
-    return [];
-  }
 }

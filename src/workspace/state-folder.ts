@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import { codeOf, KeyholeError, messageOf } from "../errors.js";
+import type { ZodType } from "zod";
+import { ifPossible, KeyholeError, messageOf } from "../errors.js";
 import { askGit } from "./git.js";
 
 const untracked = new Set<string>();
@@ -30,12 +31,10 @@ export function fileIn(folder: string, parts: string[]): string {
 
 /** Leaves a file or folder to its owner alone, where the file system has modes. */
 export function keepPrivate(path: string): void {
-  try {
+  ifPossible(() => {
     const { mode } = lstatSync(path);
     if (mode & 0o077) chmodSync(path, mode & 0o700);
-  } catch (error) {
-    if (!codeOf(error)) throw error;
-  }
+  });
 }
 
 /** A committed database could hold edits to "recover", a command to resume, or anything at all to show a model. */
@@ -61,5 +60,14 @@ function refuseLinks(folder: string, file: string): void {
     if (!stats.isFile() && !stats.isDirectory()) {
       throw new KeyholeError("input", `${path} is a link or a device, and Keyhole writes through neither. Remove it.`);
     }
+  }
+}
+
+/** A JSON file that Keyhole wrote and can do without. Undefined if it is missing or damaged. */
+export function readStored<Value>(file: string, schema: ZodType<Value>): Value | undefined {
+  try {
+    return schema.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch {
+    return undefined;
   }
 }

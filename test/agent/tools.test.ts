@@ -73,7 +73,7 @@ test("edit makes several replacements or none, rewrites a symbol, takes a patch,
     ["--window", "16384"],
   );
   expect(run.results[0]).toContain("amount / 2");
-  expect(run.results[1]).toContain("You have changed nothing");
+  expect(run.results[1]).toBe("You have changed nothing for this task. `git diff` shows earlier work.");
   expect(run.results[2]).toMatch(/@@ 1-\d\n.*\n {2}return amount \* 2;[\s\S]*amount \* 0.5/);
   expect(tree.read("src/prices.js")).toBe(PRICES.replace("+ 2", "* 2").replace("/ 2", ">> 1"));
   expect(run).toMatchObject({ status: "verified", changedFiles: ["notes.txt", "src/prices.js"] });

@@ -1,6 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { z } from "zod";
 import { redactedJson } from "../../secrets.js";
+import { readStored } from "../../workspace/state-folder.js";
 import { stateFile, type Tree } from "../../workspace/tree.js";
 
 const FILE = "history.json";
@@ -8,12 +9,7 @@ const MOST = { lines: 500, characters: 2000 };
 
 /** What the user has entered in this tree's chats, as they typed it, oldest first. */
 export function readHistory(tree: Tree): string[] {
-  const file = stateFile(tree, FILE);
-  try {
-    return z.array(z.string()).parse(JSON.parse(readFileSync(file, "utf8")));
-  } catch {
-    return [];
-  }
+  return readStored(stateFile(tree, FILE), z.array(z.string())) ?? [];
 }
 
 export function addToHistory(tree: Tree, line: string): void {

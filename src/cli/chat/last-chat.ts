@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { z } from "zod";
-import { codeOf } from "../../errors.js";
+import { ifPossible } from "../../errors.js";
 import { stateFile, type Tree } from "../../workspace/tree.js";
 
 const FILE = "last-chat.json";
@@ -25,9 +25,5 @@ export function readLastChat(tree: Tree): LastChat | undefined {
 
 /** A full disk costs only this. */
 export function saveLastChat(tree: Tree, last: LastChat): void {
-  try {
-    writeFileSync(stateFile(tree, FILE), JSON.stringify(last));
-  } catch (error) {
-    if (!codeOf(error)) throw error;
-  }
+  ifPossible(() => writeFileSync(stateFile(tree, FILE), JSON.stringify(last)));
 }
